@@ -1,0 +1,23 @@
+// Where this program and its parts are. A build tree and an installed one have the same layout.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kernelab {
+
+std::string_view program_version();
+std::filesystem::path program_path();
+
+/// lib/kernelab beside the program's bin/: the built-in plugins.
+std::filesystem::path plugin_folder();
+
+/// share/kernelab beside the program's bin/: configs/ and kernels_src/.
+std::filesystem::path data_folder();
+
+/// The variable's value, unless it is unset or empty.
+std::optional<std::string> environment_variable(const char* name);
+
+}  // namespace kernelab

@@ -1,0 +1,1 @@
+kernelab_library(device USES base PRIVATE deps::cuda_headers)

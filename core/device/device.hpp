@@ -1,0 +1,82 @@
+// The interface that a GPU and the simulator share.
+//
+// What goes wrong on a device is thrown as PointFailure: `fault`, `timeout`, or `skipped` for what it cannot do.
+// A device is used from one thread, and outlives the memory and modules that it made.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "device/counters.hpp"
+#include "device/device_info.hpp"
+#include "device/operation.hpp"
+
+namespace kernelab {
+
+class Gpu;
+
+enum class MemoryKind { device, pinned, pageable };
+
+struct Region {
+    Address address = 0;
+    uint64_t bytes = 0;
+};
+
+/// An allocation, aligned to 256 bytes and freed on destruction. Its first contents are undefined.
+class Memory {
+  public:
+    virtual ~Memory() = default;
+    virtual Address address() const = 0;
+};
+
+/// A kernel of a Module, which owns it.
+class Kernel {
+  public:
+    virtual ~Kernel() = default;
+};
+
+/// Loaded code. Its variables are initialised on loading and keep their values between launches.
+/// Names are the mangled ones.
+class Module {
+  public:
+    virtual ~Module() = default;
+    virtual Kernel& kernel(const std::string& name) = 0;
+    /// A __constant__ or __device__ variable, as a target for write() and Copy.
+    virtual std::optional<Region> symbol(const std::string& name) = 0;
+};
+
+struct RunOptions {
+    double timeout = 30;  ///< Seconds for each operation.
+    /// Where the simulator leaves what it counted in the timed operations. A GPU leaves it alone.
+    Counters* counters = nullptr;
+    /// The simulator may leave out its race and never-written checks: the code is ours, or has passed them.
+    bool trusted = false;
+};
+
+class Device {
+  public:
+    virtual ~Device() = default;
+
+    virtual const DeviceInfo& info() const = 0;
+    virtual uint64_t free_memory() const = 0;
+
+    /// `label` names the allocation in messages about faults. `bytes` may be zero.
+    virtual std::unique_ptr<Memory> allocate(uint64_t bytes, MemoryKind kind, std::string_view label) = 0;
+    virtual void write(Address to, std::string_view bytes) = 0;
+    virtual std::string read(Address from, uint64_t bytes) = 0;
+
+    /// Takes a CUBIN on a GPU, and PTX on the simulator.
+    virtual std::unique_ptr<Module> load(const std::string& image) = 0;
+
+    /// Runs the operations and waits for them. A kernel's printf goes to this process's standard output.
+    virtual void run(std::span<const Operation> operations, const RunOptions& options) = 0;
+
+    /// What only real hardware can do, such as timing. Null on the simulator.
+    virtual Gpu* gpu() { return nullptr; }
+};
+
+}  // namespace kernelab

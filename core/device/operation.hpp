@@ -1,0 +1,60 @@
+// The work that a device can be given.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace kernelab {
+
+class Kernel;
+
+/// A pointer as a kernel sees it.
+using Address = uint64_t;
+
+struct Dim3 {
+    uint32_t x = 1, y = 1, z = 1;
+
+    uint64_t count() const { return uint64_t{x} * y * z; }
+};
+
+/// The caller has checked the launch against the device's limits and the kernel's signature.
+struct Launch {
+    Kernel* kernel = nullptr;
+    Dim3 grid, block;
+    uint32_t shared = 0;                 ///< Dynamic shared memory, in bytes.
+    std::vector<std::string> arguments;  ///< Each parameter's bytes.
+    std::optional<Dim3> cluster;
+    bool cooperative = false;
+};
+
+/// Between any two kinds of memory, or to a module's symbol.
+struct Copy {
+    Address to = 0, from = 0;
+    uint64_t bytes = 0;
+};
+
+/// Repeats the low `width` bytes (1, 2, 4 or 8) of the pattern. `to` and `bytes` are multiples of the width.
+struct Fill {
+    Address to = 0;
+    uint64_t bytes = 0;
+    uint64_t pattern = 0;
+    int width = 1;
+};
+
+/// Host code that queues its own work on the CUstream that it is given. GPUs only.
+struct HostCall {
+    std::function<void(void* stream)> enqueue;
+};
+
+/// Operations on one stream run in order, and all streams join at the end of a sequence.
+struct Operation {
+    std::variant<Launch, Copy, Fill, HostCall> action;
+    int stream = 0;
+    bool timed = true;  ///< If not, it is left out of times and counters.
+};
+
+}  // namespace kernelab

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "jit/compiled.hpp"
+#include "jit/request.hpp"
+#include "jit/source_store.hpp"
+
+namespace kernelab {
+
+/// $KERNELAB_CACHE_DIR, or else kernelab/ in the user's cache folder.
+std::filesystem::path default_cache_folder();
+
+/// Compiles through a disk cache that any number of processes may share. Used from one thread.
+/// Its calls throw Refusal if no CUDA toolkit can be found.
+class Compiler {
+  public:
+    Compiler(SourceStore& sources, const std::filesystem::path& cache_folder);
+    ~Compiler();
+
+    /// A hash of all that affects the result, and not of where the files are or of macros that they never mention.
+    /// It reads the source and its headers into the store, and is cheap from then on.
+    std::string key(const CompileRequest& request);
+
+    /// Whether the cache has an entry. It may still turn out to be damaged.
+    bool is_cached(const std::string& key) const;
+
+    /// A failed compile is a value, and is cached like any other.
+    Compiled compile(const CompileRequest& request);
+
+  private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace kernelab

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/status.hpp"
+
+namespace kernelab {
+
+/// The version of the record and run folder formats.
+constexpr int record_format = 1;
+
+/// What became of one point. In JSON, the members from `order` on are left out when they are empty.
+struct Record {
+    std::string id;      ///< Names the point: a hash of experiment, variant, problem and tune.
+    std::string inputs;  ///< A hash of all that the result depends on.
+    std::string experiment;
+    std::string variant;
+    Json problem = Json::object();
+    Json tune = Json::object();
+    std::string device;  ///< The model's name. A run on several models has a record of each id for each.
+    Status status = Status::ok;
+    std::string message;
+    Json metrics = Json::object();  ///< Numbers by name; see metrics.hpp.
+
+    /// Sorts the records of a run as its configs list them: experiment, problem, variant, place on each tuning axis.
+    std::vector<int64_t> order;
+    /// "baseline", "cut_short", "finalist", "throttled", "noisy", "unheld" (launch latency is in the time),
+    /// "shared" (the measurement of an identical launch).
+    std::vector<std::string> flags;
+    std::string route;    ///< How the source was compiled: "direct", "extracted" or "nvcc".
+    std::string limiter;  ///< The resource that limits occupancy.
+    std::vector<double> samples_us;
+    Json steps;  ///< For a sequence, a list of {"name", "count", "time_us"}; the simulator gives no time.
+    Json lines;  ///< The simulator's counters by source line: {"file", "line", "text", and counters by name}.
+    std::vector<std::string> findings;  ///< What `--explain` says.
+    std::vector<std::string> files;     ///< What `save` wrote, relative to the run's folder.
+
+    bool has_flag(std::string_view flag) const;
+
+    Json to_json() const;
+    /// Throws Error if it is not a record, or has a later format.
+    static Record from_json(const Json& json);
+};
+
+}  // namespace kernelab

@@ -1,0 +1,74 @@
+// A run on disk:
+//   run.json, records.jsonl                             or, for each shard I of N,
+//   run.shard-I-of-N.json, records.shard-I-of-N.jsonl   and the plain pair for what follows the shards
+//   sources/HASH/...                                    the configs, sources and headers as they were read
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/json.hpp"
+#include "record/record.hpp"
+
+namespace kernelab {
+
+struct Shard {
+    int index = 1;  ///< From 1.
+    int count = 1;
+};
+
+/// Takes "I/N". Throws Refusal.
+Shard parse_shard(std::string_view text);
+
+/// A run as it is stored, its shards read as one.
+struct StoredRun {
+    std::filesystem::path folder;
+    /// The latest manifest:
+    ///   format, version (kernelab's), started (UTC, ISO 8601), command (its words), host, complete (bool),
+    ///   toolkit {version, nvrtc},
+    ///   devices [DeviceInfo's members, and peak_gb_per_s and peak_gflop_per_s {f64, f32, tensor_f16, ...} if known],
+    ///   sources (their folder, relative to the run's), data_files {path: hash},
+    ///   experiments [{name, description, config (relative to sources), variants [names],
+    ///                 claims [the [[claim]] tables], reports [the [[report]] tables]}]
+    Json manifest;
+    /// The last record of each id on each device model, sorted by `order`.
+    std::vector<Record> records;
+    /// For the user: shards that are missing or unfinished, and damaged lines.
+    std::vector<std::string> warnings;
+};
+
+/// Tolerates a torn last line. Throws Refusal if the folder holds no run, or one of a later format.
+StoredRun load_run(const std::filesystem::path& folder);
+
+bool holds_run(const std::filesystem::path& folder);
+
+/// Makes a new folder under `parent`, named after `name` and the time. Throws StorageError.
+std::filesystem::path make_run_folder(const std::filesystem::path& parent, std::string_view name);
+
+/// Writes one run, or one shard of it. Its calls throw StorageError.
+class RunWriter {
+  public:
+    /// Throws Refusal if these records exist already and `resume` is false, or if another process is writing them.
+    RunWriter(const std::filesystem::path& folder, std::optional<Shard> shard, bool resume);
+    ~RunWriter();
+
+    /// Stores files (absolute path, contents) as they lie relative to each other. Returns the folder that holds them,
+    /// relative to the run's, and the path that it stands for.
+    std::pair<std::filesystem::path, std::filesystem::path> store_sources(
+        const std::vector<std::pair<std::filesystem::path, std::string>>& files);
+
+    void write_manifest(const Json& manifest);
+
+    /// The record survives this process's death once this returns, and the machine's within a second or so.
+    void append(const Record& record);
+
+  private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace kernelab

@@ -1,0 +1,57 @@
+// Search strategies. They see a tuning space only as a grid of choices, some of which exist.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace kernelab {
+
+/// A place on each axis.
+using Choice = std::vector<uint32_t>;
+
+struct SearchSpace {
+    /// Each axis's values, in the config's order. NaN stands for a value that is not a number.
+    std::vector<std::vector<double>> axes;
+    /// Whether the choices on the first `depth` axes break no condition that they decide.
+    /// With every axis chosen, whether the point exists.
+    std::function<bool(const Choice& choice, size_t depth)> allows;
+};
+
+/// Walks the points that exist in order, last axis fastest, skipping a whole subtree once a condition fails.
+class Enumerator {
+  public:
+    explicit Enumerator(SearchSpace space);
+    std::optional<Choice> next();
+
+  private:
+    SearchSpace space_;
+    Choice choice_;
+    bool started_ = false, finished_ = false;
+};
+
+enum class Strategy { exhaustive, random, smart };
+
+/// Proposes each point at most once. The same seed and the same calls give the same proposals.
+class Search {
+  public:
+    virtual ~Search() = default;
+
+    /// Up to `count` points to try at once. None means that the space is used up.
+    virtual std::vector<Choice> propose(size_t count) = 0;
+
+    /// The cost of a proposed point, lower being better; none if it failed.
+    virtual void observe(const Choice& choice, std::optional<double> cost) = 0;
+
+    /// How many points to propose, and then observe, at a time. It does not depend on the machine, so that a search
+    /// can be repeated and resumed anywhere. Zero if observations do not matter.
+    virtual size_t batch_size() const = 0;
+};
+
+/// `budget` is the number of evaluations to plan for, if it is known.
+std::unique_ptr<Search> make_search(Strategy strategy, SearchSpace space, uint64_t seed,
+                                    std::optional<uint64_t> budget);
+
+}  // namespace kernelab
