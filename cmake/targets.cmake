@@ -38,3 +38,17 @@ function(kernelab_embed target file)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
+
+# kernelab_plugin(KIND NAME [LIBRARY...]): the folder's sources make the target KIND_NAME, which is the file
+# lib/kernelab/KIND-NAME.so, built and installed. A plugin sees the ABI's headers and nothing else of the core.
+add_custom_target(plugins)
+function(kernelab_plugin kind name)
+    file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp *.cu)
+    add_library(${kind}_${name} MODULE ${sources})
+    target_link_libraries(${kind}_${name} PRIVATE kernelab_abi ${ARGN})
+    target_link_options(${kind}_${name} PRIVATE LINKER:--exclude-libs,ALL)
+    set_target_properties(${kind}_${name} PROPERTIES
+        PREFIX "" OUTPUT_NAME ${kind}-${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${KERNELAB_PLUGIN_DIR})
+    add_dependencies(plugins ${kind}_${name})
+    install(TARGETS ${kind}_${name} LIBRARY DESTINATION ${KERNELAB_PLUGIN_DIR})
+endfunction()
