@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ namespace kernelab {
 
 /// The version of the record and run folder formats.
 constexpr int record_format = 1;
+
+/// Throws Refusal if the "format" of a record or a manifest is later than ours, and Error if it has none.
+void check_format(const Json& json);
 
 /// What became of one point. In JSON, the members from `order` on are left out when they are empty.
 struct Record {
@@ -38,6 +42,10 @@ struct Record {
     std::vector<std::string> files;     ///< What `save` wrote, relative to the run's folder.
 
     bool has_flag(std::string_view flag) const;
+    /// Nothing if the metric is missing, or was stored as null because it is not finite.
+    std::optional<double> metric(std::string_view name) const;
+    /// The variant and its axes: "tiled n=1024 BLOCK=256".
+    std::string label() const;
 
     Json to_json() const;
     /// Throws Error if it is not a record, or has a later format.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,6 +20,8 @@ namespace kernelab {
 struct Shard {
     int index = 1;  ///< From 1.
     int count = 1;
+
+    bool operator==(const Shard&) const = default;
 };
 
 /// Takes "I/N". Throws Refusal.
@@ -44,10 +47,18 @@ struct StoredRun {
 /// Tolerates a torn last line. Throws Refusal if the folder holds no run, or one of a later format.
 StoredRun load_run(const std::filesystem::path& folder);
 
+/// Every stored record, superseded ones too, each after those that it supersedes, without holding them all.
+/// A folder that holds no run has none. Returns warnings about damaged lines. Throws Refusal for a later format.
+std::vector<std::string> for_each_record(const std::filesystem::path& folder, const std::function<void(Record)>& take);
+
 bool holds_run(const std::filesystem::path& folder);
 
 /// Makes a new folder under `parent`, named after `name` and the time. Throws StorageError.
 std::filesystem::path make_run_folder(const std::filesystem::path& parent, std::string_view name);
+
+/// RunWriter::store_sources, for a run that has not started.
+std::pair<std::filesystem::path, std::filesystem::path> store_sources(
+    const std::filesystem::path& folder, const std::vector<std::pair<std::filesystem::path, std::string>>& files);
 
 /// Writes one run, or one shard of it. Its calls throw StorageError.
 class RunWriter {

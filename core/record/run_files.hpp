@@ -1,0 +1,28 @@
+// The files of a run folder, for the code that reads and writes them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "record/run_folder.hpp"
+
+namespace kernelab {
+
+/// A manifest and its records: those of one shard, or the plain pair. Each has one writer, so none needs a lock.
+struct RunPart {
+    std::optional<Shard> shard;
+
+    std::filesystem::path manifest_in(const std::filesystem::path& folder) const;
+    std::filesystem::path records_in(const std::filesystem::path& folder) const;
+};
+
+/// The parts of which either file exists, in the order in which their records count: the plain pair is last.
+std::vector<RunPart> find_run_parts(const std::filesystem::path& folder);
+
+/// What a writer appends to a line that it finds unfinished. The tab tells readers that the line was torn, not
+/// damaged later; it is also JSON white space, so a record that lacked only its newline still counts.
+constexpr std::string_view torn_line_seal = "\t\n";
+
+}  // namespace kernelab

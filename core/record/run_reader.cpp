@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "record/run_files.hpp"
+
+namespace kernelab {
+namespace {
+
+/// Gives each line with its newline, if it has one.
+void for_each_line(const fs::path& path, const std::function<void(std::string_view)>& take) {
+    std::string line;
+    read_in_pieces(path, [&](std::string_view piece) {
+        for (size_t end = 0; (end = piece.find('\n')) != std::string_view::npos; piece.remove_prefix(end + 1)) {
+            take(line.append(piece.substr(0, end + 1)));
+            line.clear();
+        }
+        line += piece;
+    });
+    take(line);
+}
+
+/// Returns a warning if lines are damaged.
+std::optional<std::string> read_records(const fs::path& path, const std::function<void(Record)>& take) {
+    size_t number = 0, damaged = 0, first_damaged = 0;
+    for_each_line(path, [&](std::string_view line) {
+        ++number;
+        if (trim(line).empty()) return;
+        Record record;
+        try {
+            record = Record::from_json(Json::parse(line));
+        } catch (const Refusal& refusal) {
+            throw Refusal(formatted("{}:{}: {}", path.string(), number, refusal.what()));
+        } catch (const Error&) {
+            const bool torn = !line.ends_with('\n') || line.ends_with(torn_line_seal);
+            if (!torn && damaged++ == 0) first_damaged = number;
+            return;
+        }
+        take(std::move(record));
+    });
+    if (damaged == 0) return std::nullopt;
+    return formatted("{}:{}: left out {}", path.string(), first_damaged, counted(damaged, "damaged line"));
+}
+
+struct PartState {
+    std::optional<Shard> shard;
+    Json manifest;  ///< Null if it is missing or damaged.
+    std::string started;
+    bool complete = false;
+};
+
+PartState read_manifest(const fs::path& folder, const RunPart& part, std::vector<std::string>& warnings) {
+    const fs::path path = part.manifest_in(folder);
+    std::error_code ignored;
+    if (!fs::exists(path, ignored)) return {part.shard};
+    try {
+        const Json manifest = Json::parse(read_file(path));
+        check_format(manifest);
+        return {part.shard, manifest, manifest["started"].display(), manifest["complete"] == Json(true)};
+    } catch (const Refusal& refusal) {
+        throw Refusal(formatted("{}: {}", path.string(), refusal.what()));
+    } catch (const Error& error) {
+        warnings.push_back(formatted("{} is damaged: {}", path.string(), error.what()));
+        return {part.shard};
+    }
+}
+
+/// "shard 2 of 4 is missing", "shards 1, 3-5 of 8 are missing".
+std::string describe_shards(const std::vector<int>& indices, int count, std::string_view state) {
+    std::vector<std::string> ranges;
+    for (size_t first = 0, last = 0; first < indices.size(); first = ++last) {
+        while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) ++last;
+        ranges.push_back(std::to_string(indices[first]) + (last > first ? formatted("-{}", indices[last]) : ""));
+    }
+    const bool one = indices.size() == 1;
+    return formatted("shard{} {} of {} {} {}", one ? "" : "s", join(ranges, ", "), count, one ? "is" : "are", state);
+}
+
+/// Whether every one of `count` shards is complete. Those that are not add to the warnings.
+bool check_shards(const std::vector<PartState>& parts, int count, std::vector<std::string>& warnings) {
+    std::vector<const PartState*> by_index(count + 1);
+    for (const PartState& part : parts)
+        if (part.shard && part.shard->count == count) by_index[part.shard->index] = &part;
+    std::vector<int> missing, unfinished;
+    for (int index = 1; index <= count; ++index) {
+        if (by_index[index] == nullptr)
+            missing.push_back(index);
+        else if (!by_index[index]->complete)
+            unfinished.push_back(index);
+    }
+    if (!missing.empty()) warnings.push_back(describe_shards(missing, count, "missing"));
+    if (!unfinished.empty()) warnings.push_back(describe_shards(unfinished, count, "unfinished"));
+    return missing.empty() && unfinished.empty();
+}
+
+/// The latest manifest's devices, and any other model that an earlier part ran on.
+Json all_devices(const Json& latest, const std::vector<PartState>& parts) {
+    Json devices = latest["devices"].items();
+    std::set<std::string> names;
+    for (const Json& device : devices.items()) names.insert(device["name"].display());
+    for (const PartState& part : parts)
+        for (const Json& device : part.manifest["devices"].items())
+            if (names.insert(device["name"].display()).second) devices.push(device);
+    return devices;
+}
+
+Json merge_manifests(const std::vector<PartState>& parts, std::vector<std::string>& warnings) {
+    const PartState *latest = &parts.front(), *latest_shard = nullptr;
+    for (const PartState& part : parts) {
+        if (part.started >= latest->started) latest = &part;
+        if (part.shard && (latest_shard == nullptr || part.started >= latest_shard->started)) latest_shard = &part;
+    }
+    // A complete run without --shard has done whatever the shards left.
+    bool complete = !latest->shard && latest->complete;
+    if (!complete && latest_shard != nullptr)
+        complete = check_shards(parts, latest_shard->shard->count, warnings) && latest->complete;
+
+    Json manifest = latest->manifest;
+    if (manifest.is_null()) manifest.set("format", record_format);
+    manifest.set("complete", complete).set("devices", all_devices(manifest, parts));
+    return manifest;
+}
+
+}  // namespace
+
+std::vector<std::string> for_each_record(const fs::path& folder, const std::function<void(Record)>& take) {
+    std::vector<std::string> warnings;
+    for (const RunPart& part : find_run_parts(folder)) {
+        std::error_code ignored;
+        if (!fs::exists(part.records_in(folder), ignored)) continue;
+        if (auto warning = read_records(part.records_in(folder), take)) warnings.push_back(std::move(*warning));
+    }
+    return warnings;
+}
+
+StoredRun load_run(const fs::path& folder) {
+    StoredRun run{.folder = folder};
+    std::vector<PartState> parts;
+    for (const RunPart& part : find_run_parts(folder)) parts.push_back(read_manifest(folder, part, run.warnings));
+    if (parts.empty()) {
+        std::error_code ignored;
+        throw Refusal(formatted("{} holds no run: {}", folder.string(),
+                                fs::is_directory(folder, ignored) ? "it has no records.jsonl"
+                                : fs::exists(folder, ignored)     ? "name the run's folder, not a file"
+                                                                  : "there is no such folder"));
+    }
+    run.manifest = merge_manifests(parts, run.warnings);
+
+    std::unordered_map<std::string, size_t> places;
+    const std::vector<std::string> damage = for_each_record(folder, [&](Record record) {
+        const auto [place, is_new] = places.try_emplace(record.id + '\n' + record.device, run.records.size());
+        if (is_new) run.records.emplace_back();
+        run.records[place->second] = std::move(record);
+    });
+    run.warnings.insert(run.warnings.end(), damage.begin(), damage.end());
+    std::stable_sort(run.records.begin(), run.records.end(), [](const Record& a, const Record& b) {
+        return std::tie(a.order, a.device) < std::tie(b.order, b.device);
+    });
+    return run;
+}
+
+}  // namespace kernelab
