@@ -1,0 +1,205 @@
+// A .npy file is a magic string, a version, the length of the header, the header (a Python dict), and the elements.
+#include <algorithm>
+#include <array>
+
+#include "base/array_file.hpp"
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace kernelab {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr size_t most_dimensions = 64;
+
+/// NumPy's code for each ScalarType, without the byte order.
+constexpr std::array<std::string_view, 13> type_codes = {"i1", "i2", "i4", "i8", "u1", "u2", "u4",
+                                                         "u8", "f2", "",   "f4", "f8", "b1"};
+
+struct Header {
+    HostArray array;
+    bool big_endian = false, fortran_order = false;
+    size_t data_offset = 0, data_size = 0;
+};
+
+/// Reads the little of Python that NumPy writes.
+class LiteralReader {
+  public:
+    explicit LiteralReader(std::string_view text) : rest_(text) {}
+
+    bool take(std::string_view token) {
+        rest_ = trim(rest_);
+        if (!rest_.starts_with(token)) return false;
+        rest_.remove_prefix(token.size());
+        return true;
+    }
+
+    void expect(std::string_view token) {
+        if (!take(token)) fail(formatted("'{}'", token));
+    }
+
+    std::string_view string() {
+        const char quote = take("'") ? '\'' : take("\"") ? '"' : '\0';
+        const size_t end = rest_.find(quote);
+        if (quote == '\0' || end == std::string_view::npos) fail("a string");
+        const std::string_view text = rest_.substr(0, end);
+        rest_.remove_prefix(end + 1);
+        return text;
+    }
+
+    bool boolean() {
+        if (take("True")) return true;
+        if (!take("False")) fail("True or False");
+        return false;
+    }
+
+    std::vector<int64_t> shape() {
+        std::vector<int64_t> sizes;
+        expect("(");
+        while (!take(")")) {
+            const size_t digits = std::find_if_not(rest_.begin(), rest_.end(), is_digit) - rest_.begin();
+            const std::optional<int64_t> size = parse_integer(rest_.substr(0, digits));
+            if (!size) fail("a size");
+            if (sizes.size() == most_dimensions) fail(formatted("at most {} dimensions", most_dimensions));
+            sizes.push_back(*size);
+            rest_.remove_prefix(digits);
+            take("L");  // Python 2
+            if (!take(",") && !rest_.starts_with(')')) fail("',' or ')'");
+        }
+        return sizes;
+    }
+
+  private:
+    [[noreturn]] static void fail(const std::string& wanted) {
+        throw Error("the .npy header is damaged: expected " + wanted);
+    }
+
+    std::string_view rest_;
+};
+
+void read_type(LiteralReader& reader, Header& header) {
+    if (reader.take("[")) throw Error("the .npy file has a structured dtype; save each field, or the raw bytes");
+    const std::string_view descr = reader.string();
+    const std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+    const auto* found = std::find(type_codes.begin(), type_codes.end(), code);
+    if (code.empty() || found == type_codes.end()) {
+        throw Error(
+            formatted("the .npy file has dtype '{}'; only bool, integers, float16, float32 and float64 are read",
+                      descr.substr(0, 20)));
+    }
+    header.array.type = static_cast<ScalarType>(found - type_codes.begin());
+    header.big_endian = descr.starts_with('>');
+}
+
+Header read_dict(std::string_view text) {
+    Header header;
+    LiteralReader reader(text);
+    bool has_type = false, has_shape = false;
+    reader.expect("{");
+    while (!reader.take("}")) {
+        const std::string_view key = reader.string();
+        reader.expect(":");
+        if (key == "descr") {
+            read_type(reader, header);
+            has_type = true;
+        } else if (key == "shape") {
+            header.array.shape = reader.shape();
+            has_shape = true;
+        } else if (key == "fortran_order") {
+            header.fortran_order = reader.boolean();
+        } else {
+            throw Error(formatted("the .npy header has the unknown key '{}'", key.substr(0, 20)));
+        }
+        reader.take(",");
+    }
+    if (!has_type || !has_shape) throw Error("the .npy header lacks 'descr' or 'shape'");
+    return header;
+}
+
+Header read_header(std::string_view contents) {
+    if (contents.starts_with("PK")) throw Error("this is a zip archive (.npz), not a .npy file; use numpy.save");
+    if (!contents.starts_with(magic)) throw Error("this is not a .npy file: it does not start with \\x93NUMPY");
+    const auto need = [&](size_t size) {
+        if (contents.size() < size) throw Error("the .npy file ends inside its header");
+    };
+    need(magic.size() + 2);
+    const int version = static_cast<unsigned char>(contents[magic.size()]);
+    if (version < 1 || version > 3) throw Error(formatted("the .npy file has version {}; 1 to 3 are read", version));
+
+    const size_t length_at = magic.size() + 2, text_at = length_at + (version == 1 ? 2 : 4);
+    need(text_at);
+    size_t length = 0;
+    for (size_t at = text_at; at-- > length_at;) length = length << 8 | static_cast<unsigned char>(contents[at]);
+    need(text_at + length);
+
+    Header header = read_dict(contents.substr(text_at, length));
+    header.data_offset = text_at + length;
+    auto size = static_cast<int64_t>(size_of(header.array.type));
+    for (const int64_t extent : header.array.shape)
+        if (__builtin_mul_overflow(size, extent, &size)) throw Error("the .npy file's shape is too large");
+    header.data_size = size;
+    return header;
+}
+
+std::string from_fortran_order(std::string_view data, const std::vector<int64_t>& shape, size_t element) {
+    std::vector<size_t> strides(shape.size(), element);
+    for (size_t axis = 1; axis < shape.size(); ++axis) strides[axis] = strides[axis - 1] * shape[axis - 1];
+    std::vector<int64_t> index(shape.size());
+    std::string bytes;
+    bytes.reserve(data.size());
+    for (size_t from = 0; bytes.size() < data.size();) {
+        bytes.append(data.substr(from, element));
+        for (size_t axis = shape.size(); axis-- > 0;) {
+            from += strides[axis];
+            if (++index[axis] < shape[axis]) break;
+            from -= strides[axis] * shape[axis];
+            index[axis] = 0;
+        }
+    }
+    return bytes;
+}
+
+/// A bf16 is the high half of an f32.
+HostArray widened(const HostArray& array) {
+    HostArray wide{ScalarType::f32, array.shape, std::string(array.bytes.size() * 2, '\0')};
+    for (size_t at = 0; at + 1 < array.bytes.size(); at += 2) array.bytes.copy(&wide.bytes[2 * at + 2], 2, at);
+    return wide;
+}
+
+}  // namespace
+
+HostArray parse_npy_header(std::string_view contents) { return read_header(contents).array; }
+
+HostArray parse_npy(std::string_view contents) {
+    Header header = read_header(contents);
+    const std::string_view data = contents.substr(header.data_offset, header.data_size);
+    if (data.size() < header.data_size) {
+        throw Error(formatted("the .npy file is cut short: its shape needs {} bytes, and it has {}", header.data_size,
+                              data.size()));
+    }
+    HostArray array = std::move(header.array);
+    const size_t element = size_of(array.type);
+    array.bytes = header.fortran_order ? from_fortran_order(data, array.shape, element) : std::string(data);
+    if (header.big_endian)
+        for (size_t at = 0; at < data.size(); at += element) std::reverse(&array.bytes[at], &array.bytes[at] + element);
+    return array;
+}
+
+std::string to_npy(const HostArray& array) {
+    if (array.type == ScalarType::bf16) return to_npy(widened(array));
+    std::vector<std::string> sizes;
+    sizes.reserve(array.shape.size());
+    for (const int64_t size : array.shape) sizes.push_back(std::to_string(size));
+    std::string dict = formatted("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 size_of(array.type) == 1 ? '|' : '<', type_codes.at(static_cast<size_t>(array.type)),
+                                 join(sizes, ", "), sizes.size() == 1 ? "," : "");
+    // The elements start at a multiple of 64 bytes.
+    dict.append(63 - (magic.size() + 4 + dict.size()) % 64, ' ').push_back('\n');
+    std::string file(magic);
+    file += {'\1', '\0', static_cast<char>(dict.size() & 0xff), static_cast<char>(dict.size() >> 8)};
+    file.append(dict).append(array.bytes);
+    return file;
+}
+
+}  // namespace kernelab
