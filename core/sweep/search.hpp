@@ -26,10 +26,17 @@ class Enumerator {
     explicit Enumerator(SearchSpace space);
     std::optional<Choice> next();
 
+    /// The same, but it pauses after `effort` calls of `allows`, which it counts down.
+    std::optional<Choice> next(uint64_t& effort);
+    bool finished() const { return finished_; }
+
   private:
+    void skip_subtree();
+
     SearchSpace space_;
     Choice choice_;
-    bool started_ = false, finished_ = false;
+    size_t depth_ = 0;  ///< The node to visit next is the first `depth_` places of `choice_`.
+    bool finished_ = false;
 };
 
 enum class Strategy { exhaustive, random, smart };

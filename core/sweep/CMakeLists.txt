@@ -1,0 +1,1 @@
+kernelab_library(sweep USES base HOT)
