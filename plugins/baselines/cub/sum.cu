@@ -1,0 +1,18 @@
+#include <cub/device/device_reduce.cuh>
+
+#include "sum.hpp"
+
+namespace kernelab::baseline {
+
+template <class T>
+const char* cub_sum(void* workspace, size_t& workspace_bytes, const void* input, void* output, uint32_t count,
+                    void* stream) {
+    const cudaError_t error = cub::DeviceReduce::Sum(workspace, workspace_bytes, static_cast<const T*>(input),
+                                                     static_cast<T*>(output), count, static_cast<cudaStream_t>(stream));
+    return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
+}
+
+template const char* cub_sum<int>(void*, size_t&, const void*, void*, uint32_t, void*);
+template const char* cub_sum<float>(void*, size_t&, const void*, void*, uint32_t, void*);
+
+}  // namespace kernelab::baseline

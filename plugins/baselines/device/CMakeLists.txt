@@ -1,0 +1,1 @@
+kernelab_plugin(baseline device deps::cuda_headers)
