@@ -52,9 +52,10 @@ struct Compiled {
     /// `ok`; `compile_error`; `skipped` if the code does not fit the architecture; or `invalid` if the request does
     /// not fit the source (no such kernel, symbol or field, a bad option, a macro trap).
     Status status = Status::ok;
-    std::string message;  ///< Why not `ok`, for the user.
-    std::string log;      ///< The compiler's warnings.
-    std::string route;    ///< "direct", "extracted" (host code removed) or "nvcc".
+    std::string message;      ///< Why not `ok`, for the user.
+    std::string log;          ///< The compiler's warnings.
+    std::string route;        ///< "direct", "extracted" (host code removed) or "nvcc".
+    bool wants_nvcc = false;  ///< It failed, and nvcc, which might have done better, is not installed.
 
     std::string cubin;
     std::string ptx;

@@ -42,6 +42,8 @@ struct CompileRequest {
     std::vector<std::filesystem::path> include_folders;
     std::string arch;       ///< "sm_90", "sm_90a".
     bool with_ptx = false;  ///< Keep the PTX too, with line information.
+    /// What a relative -I in `options` starts from: the config's folder. If empty, the source's.
+    std::filesystem::path folder;
 
     bool operator==(const CompileRequest&) const = default;
 };

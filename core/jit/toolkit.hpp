@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,13 @@ struct Toolkit {
     std::vector<std::filesystem::path> include_folders;
     std::string version;             ///< "13.0".
     std::vector<int> architectures;  ///< The compute capabilities that it compiles for: 75, 80, ...
+    std::string fingerprint;         ///< Changes with any release of the library or the headers.
 };
 
 /// The toolkit that this process uses, found on the first call. Throws Refusal, saying where it looked.
 const Toolkit& toolkit();
+
+/// A program such as "nvcc" or "cuobjdump": the toolkit's own, or else the one on PATH.
+std::optional<std::filesystem::path> find_toolkit_program(const std::string& name);
 
 }  // namespace kernelab

@@ -1,0 +1,37 @@
+#include "jit/source_store.hpp"
+
+#include "base/files.hpp"
+#include "jit/packing.hpp"
+
+namespace kernelab {
+
+const std::string* SourceStore::read(const fs::path& path) {
+    const auto [entry, is_new] = files_.try_emplace(fs::absolute(path).lexically_normal());
+    if (is_new) {
+        entry->second = read_file_if_present(entry->first);
+        order_.push_back(entry->first);
+    }
+    return entry->second ? &*entry->second : nullptr;
+}
+
+std::string SourceStore::export_from(size_t first) const {
+    std::string bytes;
+    for (size_t index = first; index < order_.size(); ++index) {
+        const std::optional<std::string>& contents = files_.at(order_[index]);
+        jit::pack(bytes, order_[index].native());
+        jit::pack(bytes, contents ? "present" : "absent");
+        if (contents) jit::pack(bytes, *contents);
+    }
+    return bytes;
+}
+
+void SourceStore::import(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const fs::path path = jit::unpack(bytes);
+        std::optional<std::string> contents;
+        if (jit::unpack(bytes) == "present") contents = jit::unpack(bytes);
+        if (files_.try_emplace(path, std::move(contents)).second) order_.push_back(path);
+    }
+}
+
+}  // namespace kernelab

@@ -1,0 +1,158 @@
+#include "jit/translation_unit.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "jit/assembly.hpp"
+
+namespace kernelab::jit {
+namespace {
+
+/// Names of our own keep a user's "math.h" or "mma.h" apart from the one that a toolkit header means.
+std::string header_name(size_t file) { return formatted("__kernelab_file_{}.h", file); }
+
+std::string line_directive(int line, const std::string& name) {
+    const std::string escaped = replace_all(replace_all(replace_all(name, "\\", "\\\\"), "\"", "\\\""), "\n", " ");
+    return formatted("#line {} \"{}{}\"\n", line, file_name_mark, escaped);
+}
+
+std::string definition(const Macro& macro) {
+    const std::string name = macro.name.substr(0, macro.name.find('('));
+    return formatted("#undef {}\n#define {} {}\n", name, macro.name, replace_all(macro.value, "\n", " "));
+}
+
+std::string blanked(std::string_view text) {
+    std::string blank(text);
+    for (char& c : blank)
+        if (c != '\n') c = ' ';
+    return blank;
+}
+
+/// A directive in place of another, on as many lines.
+std::string in_place_of(const Token& directive, const std::string& text) {
+    return text + std::string(std::count(directive.text.begin(), directive.text.end(), '\n'), '\n');
+}
+
+class UnitWriter {
+  public:
+    UnitWriter(const Job& job, const Removals& removals) : job_(job), removals_(removals) {}
+
+    TranslationUnit write(const std::string& prelude) {
+        Program& program = unit_.program;
+        for (size_t index = 0; index < job_.tree.files.size(); ++index)
+            program.headers[header_name(index)] = rewritten(index);
+        for (const auto& [name, index] : job_.tree.named_files)
+            program.headers[name] = formatted("#include \"{}\"\n", header_name(index));
+
+        program.main = prelude;
+        program.options = job_.options.flags;
+        for (const Macro& macro : job_.options.defines) {
+            // NVRTC's built-in header breaks on names such as T and size, and heeds only these.
+            if (macro.name.starts_with('_') || macro.name == "NDEBUG")
+                program.options.push_back(formatted("-D{}={}", macro.name, macro.value));
+            else
+                program.main += definition(macro);
+        }
+        std::string forced_by_user;
+        for (const std::string& name : job_.options.forced_includes)
+            (job_.tree.named_files.contains(name) ? forced_by_user : program.main) += "#include \"" + name + "\"\n";
+        for (const Macro& macro : job_.macros) program.main += definition(macro);
+        program.main += formatted("{}#include \"{}\"\n", forced_by_user, header_name(0));
+        return std::move(unit_);
+    }
+
+  private:
+    std::string rewritten(size_t index) {
+        const SourceFile& file = job_.tree.files[index];
+        std::string text = line_directive(1, file.name);
+        size_t copied = 0;
+        const auto replace = [&](std::string_view part, const std::string& with) {
+            text.append(file.text, copied, file.offset_of(part) - copied).append(with);
+            copied = file.offset_of(part) + part.size();
+        };
+        auto include = file.includes.begin();
+        for (size_t at = 0; at < file.tokens.size(); ++at) {
+            const Token& token = file.tokens[at];
+            const auto first_include = include;
+            while (include != file.includes.end() && include->token == at) ++include;
+            if (!removals_.empty() && removals_[index][at]) {
+                replace(token.text, blanked(token.text));
+            } else if (const std::string trap = trap_for(file, token); !trap.empty()) {
+                replace(token.text, in_place_of(token, trap));
+            } else {
+                for (auto each = first_include; each != include; ++each)
+                    if (file.offset_of(each->spelling) >= copied) replace(each->spelling, redirected(file, *each));
+            }
+        }
+        return text.append(file.text, copied);
+    }
+
+    /// Any header but the user's is included through a wrapper that hides the job's macros from it.
+    std::string redirected(const SourceFile& file, const Include& include) {
+        if (include.kind == Include::user) return '"' + header_name(include.file) + '"';
+        if (include.is_test || job_.macros.empty()) return std::string(include.spelling);
+        std::string before, after;
+        for (const Macro& macro : job_.macros) {
+            before += formatted("#undef {}\n", macro.name);
+            after += definition(macro);
+        }
+        const std::string name = formatted("__kernelab_wrapper_{}.h", unit_.program.headers.size());
+        unit_.program.headers[name] =
+            formatted("{}{}#include {}\n{}", before, line_directive(file.line_of(include.spelling), file.name),
+                      include.spelling, after);
+        return '"' + name + '"';
+    }
+
+    /// The directive that takes this token's place, or nothing.
+    std::string trap_for(const SourceFile& file, const Token& token) {
+        if (token.kind != Token::directive) return "";
+        const std::vector<Token> words = directive_words(token);
+        if (words.size() < 2) return "";
+        const auto add_trap = [&](const std::string& message) {
+            const std::string marker = formatted("__kernelab_trap_{}_", unit_.traps.size());
+            unit_.traps.push_back({marker, formatted("{}:{}: {}", file.name, file.line_of(token.text), message)});
+            return marker;
+        };
+        if (is_one_of(words[0].text, "define undef")) {
+            for (const Macro& macro : job_.macros)
+                if (words[1] == macro.name)
+                    return "#error " + add_trap(formatted("the source redefines {0}, which the config sets; put "
+                                                          "#ifndef {0} and #endif around the source's definition",
+                                                          macro.name));
+        } else if (is_one_of(words[0].text, "if ifdef ifndef elif elifdef elifndef")) {
+            for (const std::string& name : job_.withheld)
+                if (std::find(words.begin(), words.end(), name) != words.end())
+                    return formatted("#{} {}()", words[0].text.starts_with("if") ? "if" : "elif",
+                                     add_trap(formatted("the source tests {0}, but a [problem] name is not a macro; "
+                                                        "pass it with defines = {{ {0} = \"{0}\" }}",
+                                                        name)));
+        }
+        return "";
+    }
+
+    const Job& job_;
+    const Removals& removals_;
+    TranslationUnit unit_;
+};
+
+}  // namespace
+
+TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals) {
+    return UnitWriter(job, removals).write(prelude);
+}
+
+StandardNames standard_names(const Job& job, const Removals& removals) {
+    StandardNames names;
+    for (size_t index = 0; index < job.tree.files.size(); ++index) {
+        const std::vector<Token>& all = job.tree.files[index].tokens;
+        std::vector<Token> kept;
+        for (size_t at = 0; at < all.size(); ++at)
+            if (removals.empty() || !removals[index][at]) kept.push_back(all[at]);
+        names.scan(kept);
+    }
+    names.scan(tokenize(job.request_code()));
+    return names;
+}
+
+}  // namespace kernelab::jit

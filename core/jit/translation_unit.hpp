@@ -1,0 +1,34 @@
+// Turns a job into the text that a compiler sees. Every line of the user's keeps its number.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jit/job.hpp"
+#include "jit/nvrtc.hpp"
+#include "jit/prelude/stand_ins.hpp"
+
+namespace kernelab::jit {
+
+/// For each file of a tree, and each of its tokens, whether it is left out. Empty if nothing is.
+using Removals = std::vector<std::vector<bool>>;
+
+/// A directive that would silently defeat a macro is replaced by one that fails, so that the preprocessor decides
+/// whether it counts. The compiler's message then holds the marker.
+struct Trap {
+    std::string marker;
+    std::string message;
+};
+
+struct TranslationUnit {
+    Program program;  ///< Without the probes and the options that depend on the compiler.
+    std::vector<Trap> traps;
+};
+
+/// `prelude` comes before the job's macros and the source.
+TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals);
+
+/// The standard names that the job uses outside the removed tokens.
+StandardNames standard_names(const Job& job, const Removals& removals);
+
+}  // namespace kernelab::jit
