@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,12 +14,14 @@ namespace kernelab {
 struct ReportRequest {
     std::string plugin;  ///< A name, or the path of a library if it holds a slash.
     /// Absolute; "-" for standard output; or empty for the reporter's own choice, in the run's folder.
+    /// {run} in it stands for the name of the run's folder.
     std::string path;
     std::vector<std::pair<std::string, std::string>> options;
 };
 
 struct ReporterOption {
     std::string name, description;
+    std::optional<std::string> default_value;  ///< Nothing if the user must give it.
 };
 
 struct ReporterInfo {
@@ -26,6 +29,7 @@ struct ReporterInfo {
     std::filesystem::path library;
     std::string default_path;  ///< Where it writes if it is given no path: a file's name, or "-".
     std::vector<ReporterOption> options;
+    bool appends = false;  ///< It adds to its file, so several runs can go to one path.
 };
 
 // These load foreign code into the calling process.
@@ -33,7 +37,7 @@ struct ReporterInfo {
 /// The reporters on KERNELAB_PLUGIN_PATH and beside the program. One that cannot be loaded adds to `problems`.
 std::vector<ReporterInfo> list_reporters(std::vector<std::string>& problems);
 
-/// Throws Refusal for an unknown name or option, a missing file or symbol, or a wrong ABI version.
+/// Throws Refusal for an unknown name, a bad option, a missing file or symbol, or a wrong ABI version.
 ReporterInfo check_reporter(const ReportRequest& request);
 
 /// Hands the run and the verdicts on its claims to one reporter. Throws StorageError if the reporter fails.
