@@ -1,5 +1,6 @@
 #include "sweep/search.hpp"
 #include "sweep/search/sampler.hpp"
+#include "sweep/search/smart.hpp"
 
 namespace kernelab {
 namespace {
@@ -49,7 +50,9 @@ class RandomSearch : public BlindSearch {
 
 }  // namespace
 
-std::unique_ptr<Search> make_search(Strategy strategy, SearchSpace space, uint64_t seed, std::optional<uint64_t>) {
+std::unique_ptr<Search> make_search(Strategy strategy, SearchSpace space, uint64_t seed,
+                                    std::optional<uint64_t> budget) {
+    if (strategy == Strategy::smart) return make_smart_search(std::move(space), seed, budget);
     if (strategy == Strategy::exhaustive) return std::make_unique<ExhaustiveSearch>(std::move(space));
     return std::make_unique<RandomSearch>(std::move(space), seed);
 }
