@@ -1,0 +1,133 @@
+#include "record/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "record/metrics.hpp"
+
+namespace kernelab {
+namespace {
+
+// The same code takes another time in another process: its buffers land elsewhere and the clocks differ, which no
+// number of samples in one run reveals. Short kernels also drift by a few ticks of the timer.
+constexpr double relative_drift = 0.015, absolute_drift_us = 0.25;
+
+/// Half the width of the median's interval, as a fraction of the median.
+double noise_of(const Record& record) {
+    const double median = *record.metric("time_us");
+    const double low = record.metric("time_low_us").value_or(median);
+    return (record.metric("time_high_us").value_or(median) - low) / (2 * median);
+}
+
+Difference compare_counters(const std::string& metric, double before, double after) {
+    if (before == after) return {metric, before, after};
+    const double ratio = before == 0 ? INFINITY : after / before;
+    const bool better = (after > before) == (describe_metric(metric).better == Better::higher);
+    return {metric, before, after, ratio, ratio, ratio, better ? Change::better : Change::worse};
+}
+
+/// Shares and averages are left out unless asked for: dropping a needless but well coalesced load lowers them.
+bool compared_by_default(const std::string& metric) {
+    const MetricInfo info = describe_metric(metric);
+    return metric == "time_us" || (info.simulated && info.better == Better::lower);
+}
+
+std::vector<Difference> differences_of(const Record& before, const Record& after,
+                                       const std::vector<std::string>& metrics) {
+    std::vector<Difference> differences;
+    if (!succeeded(before.status) || !succeeded(after.status)) return differences;
+    for (const Json::Member& member : before.metrics.members()) {
+        const std::string& name = member.first;
+        if (metrics.empty() ? !compared_by_default(name) : std::count(metrics.begin(), metrics.end(), name) == 0)
+            continue;
+        const std::optional<double> first = before.metric(name), second = after.metric(name);
+        if (!first || !second) continue;
+        if (name != "time_us")
+            differences.push_back(compare_counters(name, *first, *second));
+        else if (*first > 0 && *second > 0)
+            differences.push_back(compare_times(before, after));
+    }
+    return differences;
+}
+
+bool has_several_devices(const std::vector<Record>& records) {
+    return std::any_of(records.begin(), records.end(),
+                       [&](const Record& record) { return record.device != records.front().device; });
+}
+
+/// Unlike the id, this survives a change in the order of the axes.
+std::string key_of(const Record& record, bool with_device) {
+    std::vector<std::string> axes;
+    for (const Json* table : {&record.problem, &record.tune})
+        for (const auto& [name, value] : table->members()) axes.push_back(name + "=" + value.dump());
+    std::sort(axes.begin(), axes.end());
+    return join({record.experiment, record.variant, join(axes, " "), with_device ? record.device : ""}, "\n");
+}
+
+}  // namespace
+
+std::string_view PointComparison::verdict() const {
+    if (before == nullptr) return "added";
+    if (after == nullptr) return "removed";
+    const auto any = [&](Change change) {
+        return std::any_of(differences.begin(), differences.end(),
+                           [&](const Difference& difference) { return difference.change == change; });
+    };
+    const bool better = any(Change::better), worse = any(Change::worse);
+    if (better && worse) return "mixed";
+    const bool timed = !differences.empty() && differences.front().metric == "time_us";
+    if (worse) return timed ? "slower" : "worse";
+    if (better) return timed ? "faster" : "better";
+    if (before->status != after->status) return "status changed";
+    return differences.empty() ? "not measured" : "same";
+}
+
+bool PointComparison::worse_by(double fraction) const {
+    return std::any_of(differences.begin(), differences.end(), [&](const Difference& difference) {
+        return difference.change == Change::worse && std::abs(difference.ratio - 1) >= fraction - 1e-9;
+    });
+}
+
+bool PointComparison::broke() const {
+    if (after == nullptr) return false;
+    if (before == nullptr) return fails_run(after->status);
+    return succeeded(before->status) ? !succeeded(after->status)
+                                     : !fails_run(before->status) && fails_run(after->status);
+}
+
+Difference compare_times(const Record& before, const Record& after) {
+    Difference difference{"time_us", *before.metric("time_us"), *after.metric("time_us")};
+    const double drift = std::hypot(relative_drift, absolute_drift_us / std::min(difference.before, difference.after));
+    const double margin = 1 + std::hypot(noise_of(before), noise_of(after), drift);
+    difference.ratio = difference.after / difference.before;
+    difference.low = difference.ratio / margin;
+    difference.high = difference.ratio * margin;
+    difference.change = difference.low > 1 ? Change::worse : difference.high < 1 ? Change::better : Change::same;
+    return difference;
+}
+
+std::vector<PointComparison> compare_records(const std::vector<Record>& before, const std::vector<Record>& after,
+                                             const std::vector<std::string>& metrics) {
+    const bool with_device = has_several_devices(before) || has_several_devices(after);
+    std::vector<PointComparison> points;
+    std::unordered_map<std::string, size_t> places;
+    for (const Record& record : before) {
+        places.emplace(key_of(record, with_device), points.size());
+        points.push_back({.before = &record});
+    }
+    for (const Record& record : after) {
+        const auto place = places.find(key_of(record, with_device));
+        if (place == places.end()) {
+            points.push_back({.after = &record});
+            continue;
+        }
+        PointComparison& point = points[place->second];
+        point.after = &record;
+        point.differences = differences_of(*point.before, record, metrics);
+    }
+    return points;
+}
+
+}  // namespace kernelab
