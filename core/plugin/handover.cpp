@@ -65,7 +65,7 @@ Handover::Handover(const StoredRun& run, const Json& options, const std::string&
                .terminal_columns = path == "-" ? terminal_columns() : 0,
                .options = store_.add("options", options),
                .path = store_.keep(path),
-               .folder = store_.keep(run.folder.empty() ? "" : std::filesystem::absolute(run.folder).string()),
+               .folder = store_.keep(run.folder.empty() ? "" : std::filesystem::canonical(run.folder).string()),
                .run = store_.add("run", run.manifest),
                .records = store_.add_group("records", KERNELAB_LIST, std::move(records)),
                .problems = store_.add_group("problems", KERNELAB_LIST, std::move(problems)),

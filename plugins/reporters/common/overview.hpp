@@ -37,6 +37,8 @@ struct Section {
     std::string fixed;  ///< The same as text: "BLOCK=256".
 
     Fields rows() const;
+    /// A sweep of the problem alone, which reads best as one table.
+    bool one_point_a_problem() const { return problems.size() > 1 && records.size() == problems.size(); }
 };
 
 std::vector<Section> overview(const Report& report, size_t rows_a_problem);

@@ -46,6 +46,11 @@ std::string point_name(Field record) {
     return record["variant"].display() + (settings.empty() ? "" : " ") + settings;
 }
 
+std::string full_name(Field record) {
+    const std::string problem = axes_text(record, KERNELAB_PROBLEM);
+    return point_name(record) + (problem.empty() ? "" : " at ") + problem;
+}
+
 std::string status_counts(const Fields& records) {
     Texts statuses = {"ok", "unchecked", "skipped"};
     for (const Field record : records) add_once(statuses, record["status"].text());
@@ -56,6 +61,10 @@ std::string status_counts(const Fields& records) {
         if (count > 0) parts.push_back(grouped(static_cast<double>(count)) + " " + status);
     }
     return join(parts, ", ");
+}
+
+std::string tally(const Fields& records) {
+    return counted(records.size(), "point") + (records.empty() ? "" : ": " + status_counts(records));
 }
 
 Texts caveats(const Report& report) {

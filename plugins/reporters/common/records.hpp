@@ -27,9 +27,13 @@ std::string axes_text(Field record, kernelab_role role, const Texts& except = {}
 
 /// "tiled BLOCK=256": what tells a point from the others of its problem.
 std::string point_name(Field record);
+/// "tiled BLOCK=256 at n=1024": what tells it from the others of its experiment.
+std::string full_name(Field record);
 
 /// "12 ok, 1 skipped, 2 wrong".
 std::string status_counts(const Fields& records);
+/// "15 points: 12 ok, 1 skipped, 2 wrong".
+std::string tally(const Fields& records);
 
 /// What a reader must be told about a run that is not whole.
 Texts caveats(const Report& report);

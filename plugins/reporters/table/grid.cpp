@@ -72,7 +72,7 @@ Grid::Columns Grid::figure_columns(const Section& section, const Texts& asked_me
 
 Grid::Grid(const Section& section, const Texts& asked_metrics, size_t width) {
     const Fields rows = section.rows();
-    shows_problems_ = section.problems.size() > 1 && section.records.size() == section.problems.size();
+    shows_problems_ = section.one_point_a_problem();
     Columns names = shows_problems_ ? axis_columns(rows, KERNELAB_PROBLEM, {}) : Columns{};
     names.push_back(
         make_column("variant", cells_of(rows, [](Field record) { return record["variant"].display(); }), false));

@@ -168,8 +168,7 @@ void write_table(const Report& report) {
 
     const Fields records = items_of(report.records());
     const bool any_failed = std::any_of(records.begin(), records.end(), failed);
-    screen.paragraph(0, counted(records.size(), "point") + (records.empty() ? "" : ": " + status_counts(records)),
-                     any_failed ? Style::bad : Style::plain);
+    screen.paragraph(0, tally(records), any_failed ? Style::bad : Style::plain);
 }
 
 }  // namespace
