@@ -1,0 +1,5 @@
+kernelab_reporter(html)
+file(GLOB page_files CONFIGURE_DEPENDS page/*)
+foreach(file IN LISTS page_files)
+    kernelab_embed(reporter_html ${file})
+endforeach()
