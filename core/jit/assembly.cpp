@@ -69,7 +69,8 @@ bool read_resources(std::string_view log, std::string_view ptx, KernelInfo& kern
 std::string tidied_ptx(std::string_view ptx) {
     std::string tidy;
     for (const std::string& line : split(ptx, '\n')) {
-        if (line.find("__kernelab_fact") != npos && line.find(".global") != npos) continue;
+        const bool is_probe = line.find("__kernelab_fact") != npos || line.find("__kernelab_name_") != npos;
+        if (is_probe && line.find(".global") != npos) continue;
         const bool names_file = trim(line).starts_with(".file");
         tidy += names_file ? without_octal_escapes(replace_all(line, formatted("\"{}", file_name_mark), "\"")) : line;
         tidy += '\n';

@@ -98,6 +98,8 @@ Compiler::~Compiler() = default;
 
 std::string Compiler::key(const CompileRequest& request) { return state_->job_for(request).key(); }
 
+const jit::SourceTree& Compiler::source_tree(const CompileRequest& request) { return state_->job_for(request).tree; }
+
 bool Compiler::is_cached(const std::string& key) const { return state_->cache.has(key); }
 
 Compiled Compiler::compile(const CompileRequest& request) {

@@ -10,6 +10,10 @@
 
 namespace kernelab {
 
+namespace jit {
+struct SourceTree;
+}
+
 /// $KERNELAB_CACHE_DIR, or else kernelab/ in the user's cache folder.
 std::filesystem::path default_cache_folder();
 
@@ -29,6 +33,9 @@ class Compiler {
 
     /// A failed compile is a value, and is cached like any other.
     Compiled compile(const CompileRequest& request);
+
+    /// The request's source and headers, as long-lived as this object.
+    const jit::SourceTree& source_tree(const CompileRequest& request);
 
   private:
     struct State;

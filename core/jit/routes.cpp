@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "jit/diagnostics.hpp"
+#include "jit/nvcc.hpp"
 #include "jit/probes.hpp"
 #include "jit/toolkit.hpp"
 #include "jit/translation_unit.hpp"
@@ -61,6 +62,78 @@ Attempt with_nvrtc(const Job& job, const Removals& removals, const std::string& 
     }
 }
 
+/// The errors in the user's files.
+std::vector<Diagnostic> own_errors(const Attempt& attempt) {
+    std::vector<Diagnostic> errors = attempt.errors;
+    std::erase_if(errors, [](const Diagnostic& error) { return error.file.empty() || error.file.starts_with("__"); });
+    return errors;
+}
+
+bool fails_assertion(const Attempt& attempt) {
+    return !attempt.errors.empty() && attempt.errors[0].says("static assertion failed");
+}
+
+/// Compiles what the kernels reach, dropping what was kept by mistake for as long as that helps.
+Attempt with_extractor(const Job& job, Extractor& extractor) {
+    constexpr int most_rounds = 6;
+    const auto attempt = [&] { return with_nvrtc(job, extractor.removals(), extractor.needed_includes(), true); };
+    const Attempt first = attempt();
+    Attempt last = first;
+    Extractor pruned = extractor;
+    for (int round = 0; round < most_rounds && last.compiled.status == Status::compile_error; ++round) {
+        bool has_dropped = false;
+        for (const Diagnostic& error : own_errors(last))
+            if (!error.says("static assertion") && pruned.drop_at(error.file, error.line)) has_dropped = true;
+        if (!has_dropped) break;
+        last = with_nvrtc(job, pruned.removals(), pruned.needed_includes(), true);
+    }
+    // If a kernel needed what was dropped, the first errors are the real ones.
+    const bool has_code = last.compiled.status == Status::ok || last.compiled.status == Status::skipped;
+    return has_code || fails_assertion(last) ? last : first;
+}
+
+/// Explains names that are undefined because of what the extractor removed.
+std::string notes_on(const Job& job, const Extractor& extractor, const Attempt& attempt) {
+    std::string notes;
+    std::vector<std::string> missing;
+    for (const SourceFile& file : job.tree.files)
+        for (const Include& include : file.includes)
+            if (include.kind == Include::missing && include.spelling.starts_with('"') && missing.size() < 5)
+                missing.push_back(include.name());
+    for (const Diagnostic& error : own_errors(attempt)) {
+        if (!error.says("is undefined")) continue;
+        if (extractor.is_host_name(error.quoted()))
+            return formatted("\nnote: {} is declared for the host; device code needs it to be __device__ or constexpr",
+                             error.quoted());
+        if (!missing.empty())
+            notes = formatted("\nnote: not found: {}; `include` adds folders to search", join(missing, ", "));
+    }
+    return notes;
+}
+
+/// nvcc gets the files as they are, and then without the host code and the headers that it cannot find either.
+Attempt with_nvcc(const Job& job, const std::filesystem::path& nvcc, const Extractor& extractor) {
+    const auto attempt = [&](const Removals& removals) {
+        TranslationUnit unit = make_translation_unit(job, "", removals, !removals.empty());
+        const CompilerOutput output = compile_with_nvcc(nvcc, job, unit.program);
+        return Attempt{judge(job, unit.traps, output), errors_in(output.log)};
+    };
+    const Attempt whole = attempt({});
+    return whole.compiled.status == Status::compile_error ? attempt(extractor.removed_declarations()) : whole;
+}
+
+/// Whether the errors could come from what NVRTC lacks: the host's headers, and parts of the toolkit's.
+bool could_need_nvcc(const Job& job, const Attempt& attempt) {
+    if (fails_assertion(attempt) || own_errors(attempt).empty()) return false;
+    return std::any_of(job.tree.files.begin(), job.tree.files.end(),
+                       [](const SourceFile& file) { return !file.includes.empty(); });
+}
+
+Compiled by_route(Attempt attempt, const char* route) {
+    attempt.compiled.route = route;
+    return std::move(attempt.compiled);
+}
+
 /// Why the job cannot be given to a compiler at all, if so.
 std::optional<Compiled> refusal(const Job& job) {
     if (job.tree.files.empty())
@@ -82,9 +155,44 @@ std::optional<Compiled> refusal(const Job& job) {
 
 Compiled compile_job(const Job& job) {
     if (std::optional<Compiled> refused = refusal(job)) return *refused;
-    Compiled compiled = with_nvrtc(job, {}, "", true).compiled;
-    compiled.route = "direct";
-    return compiled;
+    if (job.request.text) return by_route(with_nvrtc(job, {}, "", true), "direct");
+
+    // NVRTC can take unmarked code for device code, as constexpr functions and cuda.h need. With host code about,
+    // that would let a kernel use it unnoticed.
+    const Outline outline(job.tree);
+    const HostCode host_code = job.options.default_device ? HostCode::none : host_code_in(outline);
+    std::optional<Attempt> direct;
+    if (host_code != HostCode::certain) {
+        direct = with_nvrtc(job, {}, "", host_code == HostCode::none);
+        const bool is_all_device_code = host_code == HostCode::none && !could_need_nvcc(job, *direct);
+        if (direct->compiled.status != Status::compile_error || is_all_device_code || fails_assertion(*direct))
+            return by_route(*direct, "direct");
+    }
+
+    Extractor extractor(job.tree, outline, job.request_code());
+    Attempt extracted = with_extractor(job, extractor);
+    if (extracted.compiled.status != Status::compile_error) return by_route(extracted, "extracted");
+    extracted.compiled.message += notes_on(job, extractor, extracted);
+    if (!could_need_nvcc(job, extracted)) return by_route(extracted, "extracted");
+
+    const std::optional<std::filesystem::path> nvcc = find_toolkit_program("nvcc");
+    extracted.compiled.wants_nvcc = !nvcc;
+    if (!nvcc) return by_route(extracted, "extracted");
+    const Attempt last = with_nvcc(job, *nvcc, extractor);
+    if (last.compiled.status == Status::ok || last.compiled.status == Status::skipped) return by_route(last, "nvcc");
+
+    // An error that both compilers see is the code's own; one that only NVRTC sees is not.
+    std::vector<Diagnostic> agreed = own_errors(extracted);
+    std::erase_if(agreed, [&](const Diagnostic& error) {
+        return std::none_of(last.errors.begin(), last.errors.end(), [&](const Diagnostic& other) {
+            return other.file == error.file && other.line == error.line;
+        });
+    });
+    if (!agreed.empty() && agreed.size() < own_errors(extracted).size())
+        extracted.compiled.message = describe(agreed) + notes_on(job, extractor, extracted);
+    const bool nvcc_knows_better =
+        last.compiled.status == Status::invalid || (agreed.empty() && !own_errors(last).empty());
+    return nvcc_knows_better ? by_route(last, "nvcc") : by_route(extracted, "extracted");
 }
 
 }  // namespace kernelab::jit

@@ -36,7 +36,8 @@ std::string in_place_of(const Token& directive, const std::string& text) {
 
 class UnitWriter {
   public:
-    UnitWriter(const Job& job, const Removals& removals) : job_(job), removals_(removals) {}
+    UnitWriter(const Job& job, const Removals& removals, bool forgives_missing)
+        : job_(job), removals_(removals), forgives_missing_(forgives_missing) {}
 
     TranslationUnit write(const std::string& prelude) {
         Program& program = unit_.program;
@@ -91,12 +92,14 @@ class UnitWriter {
     /// Any header but the user's is included through a wrapper that hides the job's macros from it.
     std::string redirected(const SourceFile& file, const Include& include) {
         if (include.kind == Include::user) return '"' + header_name(include.file) + '"';
-        if (include.is_test || job_.macros.empty()) return std::string(include.spelling);
+        if (include.is_test || (job_.macros.empty() && !forgives_missing_)) return std::string(include.spelling);
         std::string before, after;
+        if (forgives_missing_) before = formatted("#if __has_include({})\n", include.spelling);
         for (const Macro& macro : job_.macros) {
             before += formatted("#undef {}\n", macro.name);
             after += definition(macro);
         }
+        if (forgives_missing_) after += "#endif\n";
         const std::string name = formatted("__kernelab_wrapper_{}.h", unit_.program.headers.size());
         unit_.program.headers[name] =
             formatted("{}{}#include {}\n{}", before, line_directive(file.line_of(include.spelling), file.name),
@@ -133,13 +136,15 @@ class UnitWriter {
 
     const Job& job_;
     const Removals& removals_;
+    bool forgives_missing_;
     TranslationUnit unit_;
 };
 
 }  // namespace
 
-TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals) {
-    return UnitWriter(job, removals).write(prelude);
+TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals,
+                                      bool forgives_missing) {
+    return UnitWriter(job, removals, forgives_missing).write(prelude);
 }
 
 StandardNames standard_names(const Job& job, const Removals& removals) {

@@ -7,11 +7,9 @@
 #include "jit/job.hpp"
 #include "jit/nvrtc.hpp"
 #include "jit/prelude/stand_ins.hpp"
+#include "jit/source/extractor.hpp"
 
 namespace kernelab::jit {
-
-/// For each file of a tree, and each of its tokens, whether it is left out. Empty if nothing is.
-using Removals = std::vector<std::vector<bool>>;
 
 /// A directive that would silently defeat a macro is replaced by one that fails, so that the preprocessor decides
 /// whether it counts. The compiler's message then holds the marker.
@@ -25,8 +23,10 @@ struct TranslationUnit {
     std::vector<Trap> traps;
 };
 
-/// `prelude` comes before the job's macros and the source.
-TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals);
+/// `prelude` comes before the job's macros and the source. With `forgives_missing`, a header that the compiler
+/// cannot find is left out.
+TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals,
+                                      bool forgives_missing = false);
 
 /// The standard names that the job uses outside the removed tokens.
 StandardNames standard_names(const Job& job, const Removals& removals);

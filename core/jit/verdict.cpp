@@ -59,7 +59,7 @@ std::string why_no_kernel(const Job& job, const std::string& wanted, const std::
     const std::string name(trim(wanted.substr(0, wanted.find_first_of("<("))));
     std::vector<std::string> names, signatures;
     bool is_template = false;
-    for (const KernelDeclaration& kernel : kernels_in(job.tree)) {
+    for (const KernelDeclaration& kernel : kernels_in(job.tree, Outline(job.tree))) {
         if (std::find(names.begin(), names.end(), kernel.name) == names.end()) names.push_back(kernel.name);
         if (kernel.name.ends_with("::" + name))
             return formatted("{} has no kernel '{}'; did you mean '{}'?", source, name, kernel.name);
@@ -72,7 +72,7 @@ std::string why_no_kernel(const Job& job, const std::string& wanted, const std::
     if (is_template && name == wanted)
         return formatted("the kernel '{0}' is a template: give its arguments, as in \"{0}<...>\"", name);
     if (signatures.size() > 1 && name == wanted && reason.find("undefined") == std::string::npos)
-        return formatted("{} has several kernels named '{}': write one of {}", source, name, join(signatures, ", "));
+        return formatted("{} has several kernels named '{}': write {}", source, name, join(signatures, " or "));
     if (reason.find('"' + name + "\" is undefined") != std::string::npos)
         return formatted("the kernel '{}' in {} is left out by an #if, with these macros and for {}", name, source,
                          job.arch);
@@ -85,7 +85,7 @@ std::string why_probe_failed(const Job& job, const Probe& probe, const std::stri
         case Probe::kernel: return why_no_kernel(job, probe.subject, reason);
         case Probe::symbol:
             return formatted("{} has no __constant__ or __device__ variable '{}'{}", source, probe.subject,
-                             suggestion(probe.subject, device_variables_in(job.tree)));
+                             suggestion(probe.subject, device_variables_in(Outline(job.tree))));
         case Probe::type: return formatted("{} has no type '{}': {}", source, probe.subject, reason);
         case Probe::field: return formatted("{} has no field '{}': {}", probe.owner, probe.subject, reason);
     }

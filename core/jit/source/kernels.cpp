@@ -1,34 +1,90 @@
 #include "jit/source/kernels.hpp"
 
+#include <algorithm>
+
+#include "base/text.hpp"
+
 namespace kernelab::jit {
 namespace {
 
-/// The names that stand before `follower` in the declarations that hold `keyword`.
-std::vector<std::string> declared_with(const SourceTree& tree, std::string_view keyword, std::string_view followers) {
-    std::vector<std::string> names;
+std::vector<std::string> instances_of(const SourceTree& tree, const std::string& name) {
+    std::vector<std::string> instances;
     for (const SourceFile& file : tree.files) {
-        bool is_open = false;
-        for (size_t at = 0; at + 1 < file.tokens.size(); ++at) {
-            const Token& token = file.tokens[at];
-            is_open = is_open || token == keyword;
-            if (!is_open || token.text.starts_with("__") || !is_one_of(file.tokens[at + 1].text, followers)) continue;
-            names.emplace_back(token.text);
-            is_open = false;
+        const std::span<const Token> tokens = file.tokens;
+        for (size_t at = 0; at + 2 < tokens.size(); ++at) {
+            if (tokens[at] != name || tokens[at + 1] != "<" || tokens[at + 2] == "<") continue;
+            const size_t close = closer_of(tokens, at + 1);
+            if (close == tokens.size()) continue;
+            const std::string arguments = spelt(tokens.subspan(at + 2, close - at - 2));
+            if (std::count(instances.begin(), instances.end(), arguments) == 0) instances.push_back(arguments);
         }
     }
-    return names;
+    return instances;
 }
 
 }  // namespace
 
-std::vector<KernelDeclaration> kernels_in(const SourceTree& tree) {
+std::string KernelDeclaration::signature() const {
+    std::vector<std::string> without_defaults;
+    without_defaults.reserve(parameters.size());
+    for (const std::string& parameter : parameters)
+        without_defaults.push_back(parameter.substr(0, parameter.find('=')));
+    return name + '(' + join(without_defaults, ", ") + ')';
+}
+
+std::vector<KernelDeclaration> kernels_in(const SourceTree& tree, const Outline& outline) {
     std::vector<KernelDeclaration> kernels;
-    for (const std::string& name : declared_with(tree, "__global__", "(")) kernels.push_back({name});
+    for (const Piece& piece : outline.pieces) {
+        for (const Declaration& each : piece.declarations) {
+            if (!each.is_kernel || !each.has_body || each.is_specialization || each.names.empty()) continue;
+            const SourceFile& file = tree.files[piece.file];
+            KernelDeclaration kernel{piece.scope + (each.owner.empty() ? "" : each.owner + "::") + each.names[0],
+                                     piece.file, file.line_of(file.tokens[piece.first].text), each.template_parameters,
+                                     each.parameters};
+            if (!each.template_parameters.empty()) kernel.instances = instances_of(tree, each.names[0]);
+            kernel.uses = piece.uses;
+            // The branches of an #if may each define it.
+            const auto is_same = [&](const KernelDeclaration& other) {
+                return other.signature() == kernel.signature() &&
+                       other.template_parameters == kernel.template_parameters;
+            };
+            if (std::none_of(kernels.begin(), kernels.end(), is_same)) kernels.push_back(std::move(kernel));
+        }
+    }
     return kernels;
 }
 
-std::vector<std::string> device_variables_in(const SourceTree& tree) {
-    return declared_with(tree, "__constant__", "[ = ;");
+std::vector<std::string> device_variables_in(const Outline& outline) {
+    std::vector<std::string> names;
+    for (const Piece& piece : outline.pieces)
+        for (const Declaration& each : piece.declarations)
+            if (each.kind == Declaration::variable && each.is_device && !piece.parent)
+                for (const std::string& name : each.names) names.push_back(piece.scope + name);
+    return names;
+}
+
+std::vector<std::string> fields_of(const Outline& outline, const std::string& type) {
+    std::vector<std::string> fields;
+    for (const Piece& piece : outline.pieces) {
+        if (!piece.parent) continue;
+        const std::vector<std::string>& owners = outline.pieces[*piece.parent].declarations[0].names;
+        if (std::count(owners.begin(), owners.end(), type) == 0) continue;
+        for (const Declaration& each : piece.declarations)
+            if (each.kind == Declaration::variable && !each.is_static)
+                fields.insert(fields.end(), each.names.begin(), each.names.end());
+    }
+    return fields;
+}
+
+std::string parameter_name(const std::string& parameter) {
+    const std::string text = parameter + ';';
+    const std::vector<Token> tokens = tokenize(text);
+    const auto is_word = [](const Token& token) {
+        return token.kind == Token::name && !is_one_of(token.text, "const volatile struct");
+    };
+    if (std::count_if(tokens.begin(), tokens.end(), is_word) < 2) return "";
+    const Declaration declaration = describe_declaration(tokens);
+    return declaration.names.empty() ? "" : declaration.names.back();
 }
 
 }  // namespace kernelab::jit

@@ -123,6 +123,48 @@ std::vector<Token> tokenize(std::string_view text) { return Lexer(text, true).ru
 
 std::vector<Token> directive_words(const Token& directive) { return Lexer(directive.text.substr(1), false).run(); }
 
+size_t closer_of(std::span<const Token> tokens, size_t open) {
+    const bool is_angle = tokens[open] == "<";
+    int depth = 0, angles = 0;
+    for (size_t at = open; at < tokens.size(); ++at) {
+        if (tokens[at].kind != Token::punctuation || tokens[at].text.size() != 1) continue;
+        const char c = tokens[at].text[0];
+        if (c == '(' || c == '[' || c == '{') ++depth;
+        if ((c == ')' || c == ']' || c == '}') && --depth <= 0 && !is_angle) return at;
+        if (!is_angle || depth > 0) continue;
+        if (depth < 0 || c == ';') break;
+        if (c == '<' && (at == open || tokens[at - 1].kind == Token::name)) ++angles;
+        if (c == '>' && --angles == 0) return at;
+    }
+    return tokens.size();
+}
+
+std::vector<std::span<const Token>> split_at_commas(std::span<const Token> tokens) {
+    std::vector<std::span<const Token>> parts;
+    size_t start = 0;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+        const bool opens =
+            is_one_of(tokens[at].text, "( [ {") || (tokens[at] == "<" && at > 0 && tokens[at - 1].kind == Token::name);
+        if (const size_t close = opens ? closer_of(tokens, at) : tokens.size(); close < tokens.size()) at = close;
+        if (tokens[at] != ",") continue;
+        parts.push_back(tokens.subspan(start, at - start));
+        start = at + 1;
+    }
+    if (start < tokens.size()) parts.push_back(tokens.subspan(start));
+    return parts;
+}
+
+std::string spelt(std::span<const Token> tokens) {
+    std::string text;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+        const bool after_word =
+            at > 0 && (tokens[at - 1].kind != Token::punctuation || is_one_of(tokens[at - 1].text, "* & >"));
+        if ((after_word && tokens[at].kind != Token::punctuation) || (at > 0 && tokens[at - 1] == ",")) text += ' ';
+        text += tokens[at].text;
+    }
+    return text;
+}
+
 std::string normalized_text(std::string_view bytes) {
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
     const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");

@@ -1,6 +1,7 @@
 // CUDA C++ as tokens, before preprocessing. Any bytes are accepted.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,15 @@ std::vector<Token> tokenize(std::string_view text);
 
 /// The tokens that follow a directive's #.
 std::vector<Token> directive_words(const Token& directive);
+
+/// Where the (, [, { or template's < at `open` is closed, or the number of tokens if it never is.
+size_t closer_of(std::span<const Token> tokens, size_t open);
+
+/// The parts between the commas that no bracket encloses. Template brackets count.
+std::vector<std::span<const Token>> split_at_commas(std::span<const Token> tokens);
+
+/// The tokens as people space them: "const float* a[4]".
+std::string spelt(std::span<const Token> tokens);
 
 /// A file's bytes with the same lines, but without a byte-order mark, UTF-16, carriage returns or NULs.
 std::string normalized_text(std::string_view bytes);

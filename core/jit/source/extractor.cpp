@@ -1,0 +1,170 @@
+#include "jit/source/extractor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "jit/prelude/toolkit_headers.hpp"
+
+namespace kernelab::jit {
+namespace {
+
+bool is_for_host(const Piece& piece, const Declaration& declaration) {
+    if (declaration.is_device || declaration.is_constant) return false;
+    if (declaration.kind == Declaration::variable) return !piece.parent || declaration.is_static;
+    // A virtual function shapes its class, and the compiler decides where a defaulted one runs.
+    return declaration.kind == Declaration::function && !declaration.is_defaulted && !declaration.is_virtual;
+}
+
+/// Whether code that compiles without the declaration means the same with it.
+bool is_expendable(const Piece& piece, const Declaration& declaration) {
+    if (declaration.is_specialization) return false;
+    if (declaration.kind == Declaration::function)
+        return !declaration.is_device && !declaration.is_constant && !declaration.is_virtual;
+    if (!piece.parent) return true;
+    return declaration.is_static || (declaration.kind == Declaration::type && !declaration.has_body);
+}
+
+}  // namespace
+
+HostCode host_code_in(const Outline& outline) {
+    HostCode found = HostCode::none;
+    for (const Piece& piece : outline.pieces) {
+        for (const Declaration& declaration : piece.declarations) {
+            if (!is_for_host(piece, declaration) ||
+                !(declaration.has_body || declaration.kind == Declaration::variable))
+                continue;
+            // A header's include may itself be under a condition, and an unused member does no harm.
+            if (piece.file == 0 && !piece.is_conditional && !piece.parent &&
+                declaration.names == std::vector<std::string>{"main"})
+                return HostCode::certain;
+            found = HostCode::under_condition;
+        }
+    }
+    return found;
+}
+
+Extractor::Extractor(const SourceTree& tree, const Outline& outline, const std::string& wanted)
+    : tree_(tree), outline_(outline) {
+    for (const Token& token : tokenize(wanted))
+        if (roots_.emplace(token.text).second) outline.macros.add_words(token.text, roots_);
+    NameSet kernels;
+    for (const Piece& piece : outline.pieces) {
+        for (const Declaration& each : piece.declarations) {
+            if (piece.parent) continue;
+            if (each.is_kernel) kernels.insert(each.names.begin(), each.names.end());
+            if (each.is_class) classes_.insert(each.names.begin(), each.names.end());
+            if (each.kind != Declaration::using_directive) declared_.insert(each.names.begin(), each.names.end());
+        }
+    }
+    if (std::none_of(kernels.begin(), kernels.end(), [&](const std::string& name) { return roots_.contains(name); }))
+        roots_.merge(kernels);
+    find_reached();
+}
+
+bool Extractor::is_wanted(const Piece& piece, const Declaration& declaration) const {
+    if (is_for_host(piece, declaration) || declaration.kind == Declaration::instantiation) return false;
+    if (piece.parent) return true;
+    const auto is_reached = [&](const std::string& name) { return reached_.contains(name); };
+    const auto is_unreached_class = [&](const std::string& name) {
+        return classes_.contains(name) && !is_reached(name);
+    };
+
+    if (declaration.kind == Declaration::assertion) return true;
+    if (declaration.kind == Declaration::using_directive)
+        return !declaration.names.empty() &&
+               (outline_.namespaces.contains(declaration.names[0]) || declared_.contains(declaration.names[0]) ||
+                is_toolkit_namespace(declaration.names[0]));
+    if (classes_.contains(declaration.owner)) return is_reached(declaration.owner);
+    if (declaration.is_operator) {
+        for (const std::string& parameter : declaration.parameters)
+            for (const Token& token : tokenize(parameter))
+                if (is_unreached_class(std::string(token.text))) return false;
+        return true;
+    }
+    // A range-based for calls these without naming them.
+    if (declaration.kind == Declaration::function && !declaration.names.empty() &&
+        is_one_of(declaration.names[0], "begin end"))
+        return true;
+    return std::any_of(declaration.names.begin(), declaration.names.end(), is_reached);
+}
+
+void Extractor::find_reached() {
+    reached_ = roots_;
+    kept_.assign(outline_.pieces.size(), false);
+    // Code mostly uses what stands before it, so going backwards settles in a few rounds.
+    for (bool has_grown = true; std::exchange(has_grown, false);) {
+        for (size_t index = kept_.size(); index-- > 0;) {
+            const Piece& piece = outline_.pieces[index];
+            if (kept_[index] || dropped_.contains(index) || (piece.parent && !kept_[*piece.parent])) continue;
+            const auto wants = [&](const Declaration& declaration) { return is_wanted(piece, declaration); };
+            // A member that is not understood may be data.
+            const bool is_unknown_member = piece.parent && piece.declarations.empty();
+            if (!is_unknown_member && std::none_of(piece.declarations.begin(), piece.declarations.end(), wants))
+                continue;
+            kept_[index] = has_grown = true;
+            reached_.insert(piece.uses.begin(), piece.uses.end());
+        }
+    }
+}
+
+Removals Extractor::removed_declarations() const {
+    Removals removals;
+    for (const SourceFile& file : tree_.files) removals.emplace_back(file.tokens.size());
+    for (size_t index = 0; index < kept_.size(); ++index) {
+        const Piece& piece = outline_.pieces[index];
+        for (size_t at = piece.first; at < piece.end && !kept_[index]; ++at) {
+            const Token& token = tree_.files[piece.file].tokens[at];
+            const std::vector<Token> words =
+                token.kind == Token::directive ? directive_words(token) : std::vector<Token>();
+            if (words.empty() || is_one_of(words[0].text, "pragma include")) removals[piece.file][at] = true;
+        }
+    }
+    return removals;
+}
+
+Removals Extractor::removals() const {
+    Removals removals = removed_declarations();
+    for (size_t file = 0; file < tree_.files.size(); ++file)
+        for (const Include& include : tree_.files[file].includes)
+            if (!include.is_test && (include.kind == Include::missing ||
+                                     (include.kind == Include::toolkit && !is_header_needed(include.name(), reached_))))
+                removals[file][include.token] = true;
+    return removals;
+}
+
+std::string Extractor::needed_includes() const {
+    NameSet foreign;
+    for (const std::string& name : reached_)
+        if (!declared_.contains(name) && !outline_.macros.has(name)) foreign.insert(name);
+    return includes_for(foreign);
+}
+
+bool Extractor::drop_at(const std::string& file_name, int line) {
+    std::optional<size_t> found;
+    for (size_t index = 0; index < kept_.size(); ++index) {
+        const Piece& piece = outline_.pieces[index];
+        const SourceFile& file = tree_.files[piece.file];
+        if (!kept_[index] || file.name != file_name || line < file.line_of(file.tokens[piece.first].text) ||
+            line > file.line_of(file.tokens[piece.end - 1].text))
+            continue;
+        // The innermost one that may go: a member, or else its whole class.
+        const auto may_go = [&](const Declaration& declaration) { return is_expendable(piece, declaration); };
+        if (!piece.declarations.empty() && std::all_of(piece.declarations.begin(), piece.declarations.end(), may_go))
+            found = index;
+    }
+    if (!found) return false;
+    dropped_.insert(*found);
+    find_reached();
+    return true;
+}
+
+bool Extractor::is_host_name(const std::string& name) const {
+    for (const Piece& piece : outline_.pieces)
+        for (const Declaration& declaration : piece.declarations)
+            if (is_for_host(piece, declaration) &&
+                std::count(declaration.names.begin(), declaration.names.end(), name) > 0)
+                return true;
+    return false;
+}
+
+}  // namespace kernelab::jit

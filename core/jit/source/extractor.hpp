@@ -1,0 +1,52 @@
+// Picks out of a whole program the declarations that its kernels reach.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "jit/source/outline.hpp"
+
+namespace kernelab::jit {
+
+/// For each file of a tree, and each of its tokens, whether it is left out. Empty if nothing is.
+using Removals = std::vector<std::vector<bool>>;
+
+/// Whether a tree has functions or variables that only the host can use.
+enum class HostCode { none, under_condition, certain };
+HostCode host_code_in(const Outline& outline);
+
+/// Works by name alone, so it may keep a declaration whose name a kernel only shares. If that one then fails to
+/// compile, drop_at() removes it.
+class Extractor {
+  public:
+    /// `wanted` is code that names what to start from. If it names no kernel, all kernels are kept.
+    Extractor(const SourceTree& tree, const Outline& outline, const std::string& wanted);
+
+    /// The declarations that are not reached, and the includes that are missing or only for the host.
+    Removals removals() const;
+    /// The declarations alone, for a compiler that has the host's headers.
+    Removals removed_declarations() const;
+
+    /// Includes for what the kept code uses of the toolkit, which a removed header may have brought in.
+    std::string needed_includes() const;
+
+    /// Drops the declaration on that line, if its absence cannot change the meaning of code that compiles without it.
+    bool drop_at(const std::string& file_name, int line);
+
+    /// Whether the name is declared for the host alone.
+    bool is_host_name(const std::string& name) const;
+    bool uses(const std::string& name) const { return reached_.contains(name); }
+
+  private:
+    void find_reached();
+    bool is_wanted(const Piece& piece, const Declaration& declaration) const;
+
+    const SourceTree& tree_;
+    const Outline& outline_;
+    NameSet roots_, declared_, classes_, reached_;
+    std::vector<bool> kept_;  ///< For each piece.
+    std::set<size_t> dropped_;
+};
+
+}  // namespace kernelab::jit

@@ -1,0 +1,163 @@
+#include "jit/survey.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "jit/diagnostics.hpp"
+
+namespace kernelab {
+namespace {
+
+bool mentions(const std::string& name, std::string_view parts) {
+    const std::vector<std::string> list = split(parts, ' ');
+    return std::any_of(list.begin(), list.end(),
+                       [&](const std::string& part) { return to_lower(name).find(part) != std::string::npos; });
+}
+
+/// A value that suits a constant of this name.
+std::string guess_number(const std::string& name, bool is_planar) {
+    if (mentions(name, "unroll vec per_ items elems coarse stride factor")) return "4";
+    if (mentions(name, "block thread tpb") && !mentions(name, "tile")) return is_planar ? "16" : "256";
+    if (mentions(name, "warp")) return mentions(name, "warps") ? "4" : "32";
+    return name.size() == 2 && name[0] == 'T' ? "4" : "16";
+}
+
+/// Arguments for the template parameters that have no default.
+std::string guess_arguments(const jit::KernelDeclaration& kernel, const char* type) {
+    std::vector<std::string> arguments;
+    for (const std::string& parameter : kernel.template_parameters) {
+        if (parameter.find('=') != std::string::npos || parameter.find("...") != std::string::npos) break;
+        const std::string name = parameter.substr(parameter.rfind(' ') + 1);
+        if (parameter.starts_with("typename") || parameter.starts_with("class"))
+            arguments.emplace_back(mentions(name, "index idx int offset size") ? "int" : type);
+        else if (parameter.find("bool") != std::string::npos)
+            arguments.emplace_back("false");
+        else
+            arguments.push_back(guess_number(name, kernel.uses.contains("y")));
+    }
+    return join(arguments, ", ");
+}
+
+/// The names to try for a kernel, best first. Guesses come last.
+std::vector<SurveyedKernel> candidates_for(const jit::KernelDeclaration& kernel, bool is_overloaded) {
+    const std::string parameters = is_overloaded ? kernel.signature().substr(kernel.name.size()) : "";
+    if (kernel.template_parameters.empty()) return {{kernel, kernel.name + parameters}};
+    std::vector<SurveyedKernel> candidates;
+    const auto add = [&](const std::string& arguments, bool is_guess) {
+        const std::string name = formatted("{}<{}>", kernel.name, arguments);
+        if (std::none_of(candidates.begin(), candidates.end(), [&](const auto& other) { return other.name == name; }))
+            candidates.push_back({kernel, name, is_guess});
+    };
+    if (!kernel.instances.empty()) add(kernel.instances[0], false);
+    for (const char* type : {"float", "int"}) add(guess_arguments(kernel, type), true);
+    return candidates;
+}
+
+/// Whether a name that is undefined looks like one that a build or a tuner would define.
+bool looks_like_macro(const std::string& name) {
+    return is_identifier(name) && name[0] != '_' &&
+           (std::none_of(name.begin(), name.end(), [](char c) { return c >= 'a' && c <= 'z'; }) ||
+            name.starts_with("block_size") || name.starts_with("tile_size"));
+}
+
+class Surveyor {
+  public:
+    Surveyor(Compiler& compiler, const CompileRequest& request) : compiler_(compiler), request_(request) {}
+
+    Survey run(const std::vector<std::vector<SurveyedKernel>>& choices) {
+        std::vector<SurveyedKernel> firsts;
+        firsts.reserve(choices.size());
+        for (const auto& candidates : choices) firsts.push_back(candidates[0]);
+        // One compile serves most files.
+        if (compile(firsts)) return {firsts, guessed_};
+
+        std::vector<SurveyedKernel> kernels;
+        for (const auto& candidates : choices) {
+            std::vector<SurveyedKernel> best;
+            for (const SurveyedKernel& candidate : candidates) {
+                std::vector<SurveyedKernel> one = {candidate};
+                const bool works = compile(one);
+                if (works || best.empty() || best[0].compiled.status == Status::invalid) best = one;
+                if (works) break;
+            }
+            const bool is_left_out = best[0].compiled.message.find("left out by an #if") != std::string::npos;
+            if (!is_left_out || choices.size() == 1) kernels.push_back(best[0]);
+        }
+        return {kernels, guessed_};
+    }
+
+  private:
+    /// Guesses at undefined macros are kept only if they make the kernels compile.
+    bool compile(std::vector<SurveyedKernel>& kernels) {
+        CompileRequest request = request_;
+        request.kernels.clear();
+        for (const SurveyedKernel& kernel : kernels) request.kernels.push_back(kernel.name);
+        std::vector<Macro> guessed = guessed_;
+        const auto attempt = [&] {
+            request.macros = request_.macros;
+            request.macros.insert(request.macros.end(), guessed.begin(), guessed.end());
+            return compiler_.compile(request);
+        };
+        Compiled result = attempt();
+        for (Compiled next = result; add_guesses(next.message, kernels[0].declaration, guessed);)
+            if (next = attempt(); next.status == Status::ok) result = next;
+
+        if (result.status == Status::ok) guessed_ = guessed;
+        for (size_t at = 0; at < kernels.size(); ++at) {
+            kernels[at].compiled = result;
+            if (result.status == Status::ok) kernels[at].compiled.kernels = {result.kernels[at]};
+        }
+        return result.status == Status::ok;
+    }
+
+    static bool add_guesses(const std::string& message, const jit::KernelDeclaration& kernel,
+                            std::vector<Macro>& macros) {
+        const size_t before = macros.size();
+        for (const jit::Diagnostic& error : jit::errors_in(message)) {
+            const std::string name = error.quoted();
+            const bool is_new =
+                std::none_of(macros.begin(), macros.end(), [&](const Macro& m) { return m.name == name; });
+            if (!error.says("is undefined") || !looks_like_macro(name) || !is_new) continue;
+            const bool is_type = jit::is_one_of(name, "T REAL FLOAT") || mentions(name, "type");
+            macros.push_back({name, is_type ? "float" : guess_number(name, kernel.uses.contains("y"))});
+        }
+        return macros.size() > before;
+    }
+
+    Compiler& compiler_;
+    const CompileRequest& request_;
+    std::vector<Macro> guessed_;
+};
+
+}  // namespace
+
+Survey survey(Compiler& compiler, const CompileRequest& request) {
+    const jit::SourceTree& tree = compiler.source_tree(request);
+    if (tree.files.empty()) throw Refusal(formatted("cannot read {}", request.source.string()));
+    const std::vector<jit::KernelDeclaration> declared = jit::kernels_in(tree, jit::Outline(tree));
+
+    std::vector<std::vector<SurveyedKernel>> choices;
+    const auto add_all_named = [&](const std::string& name) {
+        const auto has_name = [&](const jit::KernelDeclaration& kernel) { return kernel.name == name; };
+        const auto count = std::count_if(declared.begin(), declared.end(), has_name);
+        for (const jit::KernelDeclaration& kernel : declared)
+            if (has_name(kernel)) choices.push_back(candidates_for(kernel, count > 1));
+        return count > 0;
+    };
+    for (const std::string& name : request.kernels) {
+        if (add_all_named(name)) continue;
+        const auto kernel = std::find_if(declared.begin(), declared.end(), [&](const jit::KernelDeclaration& each) {
+            return each.name == name.substr(0, name.find_first_of("<("));
+        });
+        choices.push_back({{kernel == declared.end() ? jit::KernelDeclaration{name} : *kernel, name}});
+    }
+    jit::NameSet seen;
+    for (const jit::KernelDeclaration& kernel : declared)
+        if (request.kernels.empty() && seen.insert(kernel.name).second) add_all_named(kernel.name);
+    if (choices.empty()) throw Refusal(formatted("{} defines no __global__ function", request.source.string()));
+    return Surveyor(compiler, request).run(choices);
+}
+
+}  // namespace kernelab

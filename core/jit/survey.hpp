@@ -1,0 +1,27 @@
+// Compiles a file that comes with no config, guessing what a config would have said.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jit/compiler.hpp"
+#include "jit/source/kernels.hpp"
+
+namespace kernelab {
+
+struct SurveyedKernel {
+    jit::KernelDeclaration declaration;
+    std::string name;  ///< As a config would name it, with any template arguments.
+    bool has_guessed_arguments = false;
+    Compiled compiled;  ///< Its only kernel is this one, though its code may hold others.
+};
+
+struct Survey {
+    std::vector<SurveyedKernel> kernels;  ///< Less those that the preprocessor leaves out.
+    std::vector<Macro> guessed_macros;    ///< Names such as BLOCK_SIZE that the file uses and does not define.
+};
+
+/// Covers the request's kernels, or all of the file's if it names none. Throws Refusal if there are none.
+Survey survey(Compiler& compiler, const CompileRequest& request);
+
+}  // namespace kernelab
