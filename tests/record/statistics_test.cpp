@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <numeric>
+#include <vector>
 
 #include "base/hash.hpp"
 #include "record/metrics.hpp"

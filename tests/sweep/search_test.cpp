@@ -2,7 +2,12 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "base/hash.hpp"
 
