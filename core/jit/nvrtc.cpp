@@ -57,8 +57,8 @@ CompilerOutput Nvrtc::compile(const Program& program) const {
     if (version() >= 1209) options.push_back("--no-cache");
 
     nvrtcProgram handle = nullptr;
-    check(NVRTC(nvrtcCreateProgram)(&handle, program.main.c_str(), "__kernelab_main", static_cast<int>(names.size()),
-                                    texts.data(), names.data()));
+    check(NVRTC(nvrtcCreateProgram)(&handle, program.main.c_str(), "__kernelab_files/main",
+                                    static_cast<int>(names.size()), texts.data(), names.data()));
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&handle, NVRTC(nvrtcDestroyProgram));
     for (const std::string& name : program.names) check(NVRTC(nvrtcAddNameExpression)(handle, name.c_str()));
 

@@ -4,135 +4,12 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "jit/diagnostics.hpp"
-#include "jit/nvcc.hpp"
-#include "jit/probes.hpp"
+#include "jit/attempt.hpp"
 #include "jit/toolkit.hpp"
-#include "jit/translation_unit.hpp"
 #include "jit/verdict.hpp"
 
 namespace kernelab::jit {
 namespace {
-
-struct Attempt {
-    Compiled compiled;
-    std::vector<Diagnostic> errors;
-};
-
-/// --minimal saves a third of a small compile. It leaves out textures, surfaces and the runtime's declarations.
-bool can_be_minimal(const Job& job, const std::string& prelude) {
-    if (job.tree.includes(Include::toolkit) || job.tree.pastes_tokens || !job.options.forced_includes.empty() ||
-        prelude.find("#include") != std::string::npos)
-        return false;
-    return std::none_of(job.tree.names.begin(), job.tree.names.end(), [](const std::string& name) {
-        const std::string lower = to_lower(name);
-        return lower.starts_with("cu") || lower.find("tex") != std::string::npos || lower.starts_with("surf") ||
-               lower.starts_with("make_cuda") || lower.starts_with("__cudart");
-    });
-}
-
-Attempt with_nvrtc(const Job& job, const Removals& removals, const std::string& headers, bool default_device) {
-    const std::vector<Probe> probes = probes_for(job.request);
-    StandardNames names = standard_names(job, removals);
-    while (true) {
-        const std::string prelude = names.declarations() + headers;
-        TranslationUnit unit = make_translation_unit(job, prelude, removals);
-        Program& program = unit.program;
-        program.main += probes_code(probes);
-        program.names = probe_expressions(probes);
-        program.headers.insert(stand_in_headers().begin(), stand_in_headers().end());
-        std::vector<std::string>& options = program.options;
-        options.insert(options.end(), {"--gpu-architecture=" + job.arch, "--ptxas-options=-v", "--no-source-include"});
-        for (const auto& folder : toolkit().include_folders) options.push_back("-I" + folder.string());
-        const auto add_once = [&](const char* option, std::string_view spellings) {
-            const auto is_it = [&](const std::string& given) { return is_one_of(given, spellings); };
-            if (std::none_of(options.begin(), options.end(), is_it)) options.emplace_back(option);
-        };
-        if (job.request.with_ptx) add_once("-lineinfo", "-lineinfo --generate-line-info -G --device-debug");
-        if (can_be_minimal(job, prelude)) add_once("--minimal", "--minimal -minimal");
-        if (job.tree.names.contains("__int128")) add_once("--device-int128", "--device-int128 -device-int128");
-        if (default_device) options.emplace_back("-default-device");
-
-        const CompilerOutput output = nvrtc().compile(program);
-        Attempt attempt{judge(job, unit.traps, output), errors_in(output.log)};
-        bool has_more_names = false;
-        for (const Diagnostic& error : attempt.errors)
-            if (error.says("is undefined") && names.insist_on(error.quoted())) has_more_names = true;
-        if (!has_more_names) return attempt;
-    }
-}
-
-/// The errors in the user's files.
-std::vector<Diagnostic> own_errors(const Attempt& attempt) {
-    std::vector<Diagnostic> errors = attempt.errors;
-    std::erase_if(errors, [](const Diagnostic& error) { return error.file.empty() || error.file.starts_with("__"); });
-    return errors;
-}
-
-bool fails_assertion(const Attempt& attempt) {
-    return !attempt.errors.empty() && attempt.errors[0].says("static assertion failed");
-}
-
-/// Compiles what the kernels reach, dropping what was kept by mistake for as long as that helps.
-Attempt with_extractor(const Job& job, Extractor& extractor) {
-    constexpr int most_rounds = 6;
-    const auto attempt = [&] { return with_nvrtc(job, extractor.removals(), extractor.needed_includes(), true); };
-    const Attempt first = attempt();
-    Attempt last = first;
-    Extractor pruned = extractor;
-    for (int round = 0; round < most_rounds && last.compiled.status == Status::compile_error; ++round) {
-        bool has_dropped = false;
-        for (const Diagnostic& error : own_errors(last))
-            if (!error.says("static assertion") && pruned.drop_at(error.file, error.line)) has_dropped = true;
-        if (!has_dropped) break;
-        last = with_nvrtc(job, pruned.removals(), pruned.needed_includes(), true);
-    }
-    // If a kernel needed what was dropped, the first errors are the real ones.
-    const bool has_code = last.compiled.status == Status::ok || last.compiled.status == Status::skipped;
-    return has_code || fails_assertion(last) ? last : first;
-}
-
-/// Explains names that are undefined because of what the extractor removed.
-std::string notes_on(const Job& job, const Extractor& extractor, const Attempt& attempt) {
-    std::string notes;
-    std::vector<std::string> missing;
-    for (const SourceFile& file : job.tree.files)
-        for (const Include& include : file.includes)
-            if (include.kind == Include::missing && include.spelling.starts_with('"') && missing.size() < 5)
-                missing.push_back(include.name());
-    for (const Diagnostic& error : own_errors(attempt)) {
-        if (!error.says("is undefined")) continue;
-        if (extractor.is_host_name(error.quoted()))
-            return formatted("\nnote: {} is declared for the host; device code needs it to be __device__ or constexpr",
-                             error.quoted());
-        if (!missing.empty())
-            notes = formatted("\nnote: not found: {}; `include` adds folders to search", join(missing, ", "));
-    }
-    return notes;
-}
-
-/// nvcc gets the files as they are, and then without the host code and the headers that it cannot find either.
-Attempt with_nvcc(const Job& job, const std::filesystem::path& nvcc, const Extractor& extractor) {
-    const auto attempt = [&](const Removals& removals) {
-        TranslationUnit unit = make_translation_unit(job, "", removals, !removals.empty());
-        const CompilerOutput output = compile_with_nvcc(nvcc, job, unit.program);
-        return Attempt{judge(job, unit.traps, output), errors_in(output.log)};
-    };
-    const Attempt whole = attempt({});
-    return whole.compiled.status == Status::compile_error ? attempt(extractor.removed_declarations()) : whole;
-}
-
-/// Whether the errors could come from what NVRTC lacks: the host's headers, and parts of the toolkit's.
-bool could_need_nvcc(const Job& job, const Attempt& attempt) {
-    if (fails_assertion(attempt) || own_errors(attempt).empty()) return false;
-    return std::any_of(job.tree.files.begin(), job.tree.files.end(),
-                       [](const SourceFile& file) { return !file.includes.empty(); });
-}
-
-Compiled by_route(Attempt attempt, const char* route) {
-    attempt.compiled.route = route;
-    return std::move(attempt.compiled);
-}
 
 /// Why the job cannot be given to a compiler at all, if so.
 std::optional<Compiled> refusal(const Job& job) {
@@ -151,6 +28,102 @@ std::optional<Compiled> refusal(const Job& job) {
                              toolkit().version, job.arch, known.front(), known.back()));
 }
 
+Compiled by_route(Attempt attempt, const char* route) {
+    attempt.compiled.route = route;
+    return std::move(attempt.compiled);
+}
+
+bool first_error_says(const Attempt& attempt, std::string_view part) {
+    return !attempt.errors.empty() && attempt.errors[0].says(part);
+}
+
+bool fails_assertion(const Attempt& attempt) { return first_error_says(attempt, "static assertion failed"); }
+
+/// Whether the files' failure as they are could be the doing of host code or of a header.
+bool could_need_extraction(const Job& job, const Attempt& direct, HostCode host_code) {
+    if (fails_assertion(direct)) return false;
+    if (job.tree.includes(Include::missing)) return true;
+    const bool is_in_toolkit = !direct.errors.empty() && direct.errors[0].file.starts_with('/');
+    if (is_in_toolkit || first_error_says(direct, "namespace \"std\"")) return true;
+    // Removing a broken line would hide the mistake.
+    if (first_error_says(direct, "expected a") || first_error_says(direct, "no storage class")) return false;
+    return host_code != HostCode::none || job.tree.includes(Include::toolkit);
+}
+
+/// Whether the failure could come from what NVRTC lacks. nvcc takes seconds, which a plain slip should not cost.
+bool could_need_nvcc(const Job& job, const Attempt& attempt) {
+    if (attempt.errors.empty() || fails_assertion(attempt) || first_error_says(attempt, "expected a \";\""))
+        return false;
+    const std::string name = attempt.errors[0].quoted();
+    if (first_error_says(attempt, "is undefined") && !name.starts_with("cu") && !name.starts_with('_')) {
+        std::vector<std::string> others(job.tree.names.begin(), job.tree.names.end());
+        others.insert(others.end(), {"threadIdx", "blockIdx", "blockDim", "gridDim"});
+        std::erase(others, name);
+        if (attempt.errors[0].file[0] != '/' && nearest_spelling(name, others)) return false;
+    }
+    return std::any_of(job.tree.files.begin(), job.tree.files.end(),
+                       [](const SourceFile& file) { return !file.includes.empty(); });
+}
+
+/// Compiles what the kernels reach, dropping what was kept by mistake for as long as that helps.
+Attempt with_extractor(const Job& job, Extractor extractor) {
+    constexpr int most_rounds = 6;
+    const auto attempt = [&] { return with_nvrtc(job, extractor.removals(), extractor.needed_includes(), true); };
+    const Attempt first = attempt();
+    Attempt last = first;
+    for (int round = 0; round < most_rounds && last.failed(); ++round) {
+        std::vector<Extractor::Place> places;
+        for (const Diagnostic& error : last.errors)
+            if (!error.says("static assertion")) places.emplace_back(error.file, error.line);
+        if (!extractor.drop_at(places)) break;
+        last = attempt();
+    }
+    // If a kernel needed what was dropped, the first errors are the real ones.
+    return last.is_sound() || fails_assertion(last) ? last : first;
+}
+
+/// Explains names that are undefined because of what the extractor removed.
+std::string notes_on(const Job& job, const Extractor& extractor, const Attempt& attempt) {
+    constexpr size_t most_shown = 5;
+    std::vector<std::string> missing;
+    for (const SourceFile& file : job.tree.files)
+        for (const Include& include : file.includes)
+            if (include.kind == Include::missing && missing.size() < most_shown &&
+                (include.spelling.starts_with('"') || include.spelling.find("helper_") != std::string::npos))
+                missing.push_back(include.name());
+    for (const Diagnostic& error : attempt.errors)
+        if (error.says("is undefined") && extractor.is_host_name(error.quoted()))
+            return formatted("\nnote: {} is declared for the host; device code needs it to be __device__ or constexpr",
+                             error.quoted());
+    if (missing.empty()) return "";
+    return formatted("\nnote: headers not found: {}; `include` adds folders to search", join(missing, ", "));
+}
+
+/// nvcc gets the files as they are, and then without the host code and the headers that it cannot find either.
+Compiled last_resort(const Job& job, const Extractor& extractor, Attempt extracted) {
+    const std::string notes = notes_on(job, extractor, extracted);
+    extracted.compiled.message += notes;
+    if (!could_need_nvcc(job, extracted)) return by_route(extracted, "extracted");
+    const std::optional<std::filesystem::path> nvcc = find_toolkit_program("nvcc");
+    extracted.compiled.wants_nvcc = !nvcc;
+    if (!nvcc) return by_route(extracted, "extracted");
+
+    Attempt last = with_nvcc(job, {}, *nvcc);
+    if (last.failed()) last = with_nvcc(job, extractor.removed_declarations(), *nvcc);
+    if (!last.failed()) return by_route(last, "nvcc");
+
+    // An error that both compilers see is the code's own; one that only NVRTC sees is not.
+    std::vector<Diagnostic> agreed = extracted.errors;
+    std::erase_if(agreed, [&](const Diagnostic& error) {
+        const auto is_same = [&](const Diagnostic& other) {
+            return other.file == error.file && other.line == error.line;
+        };
+        return std::none_of(last.errors.begin(), last.errors.end(), is_same);
+    });
+    if (!agreed.empty()) extracted.compiled.message = describe(agreed) + notes;
+    return agreed.empty() && !last.errors.empty() ? by_route(last, "nvcc") : by_route(extracted, "extracted");
+}
+
 }  // namespace
 
 Compiled compile_job(const Job& job) {
@@ -161,38 +134,13 @@ Compiled compile_job(const Job& job) {
     // that would let a kernel use it unnoticed.
     const Outline outline(job.tree);
     const HostCode host_code = job.options.default_device ? HostCode::none : host_code_in(outline);
-    std::optional<Attempt> direct;
     if (host_code != HostCode::certain) {
-        direct = with_nvrtc(job, {}, "", host_code == HostCode::none);
-        const bool is_all_device_code = host_code == HostCode::none && !could_need_nvcc(job, *direct);
-        if (direct->compiled.status != Status::compile_error || is_all_device_code || fails_assertion(*direct))
-            return by_route(*direct, "direct");
+        const Attempt direct = with_nvrtc(job, {}, "", host_code == HostCode::none);
+        if (!direct.failed() || !could_need_extraction(job, direct, host_code)) return by_route(direct, "direct");
     }
-
-    Extractor extractor(job.tree, outline, job.request_code());
-    Attempt extracted = with_extractor(job, extractor);
-    if (extracted.compiled.status != Status::compile_error) return by_route(extracted, "extracted");
-    extracted.compiled.message += notes_on(job, extractor, extracted);
-    if (!could_need_nvcc(job, extracted)) return by_route(extracted, "extracted");
-
-    const std::optional<std::filesystem::path> nvcc = find_toolkit_program("nvcc");
-    extracted.compiled.wants_nvcc = !nvcc;
-    if (!nvcc) return by_route(extracted, "extracted");
-    const Attempt last = with_nvcc(job, *nvcc, extractor);
-    if (last.compiled.status == Status::ok || last.compiled.status == Status::skipped) return by_route(last, "nvcc");
-
-    // An error that both compilers see is the code's own; one that only NVRTC sees is not.
-    std::vector<Diagnostic> agreed = own_errors(extracted);
-    std::erase_if(agreed, [&](const Diagnostic& error) {
-        return std::none_of(last.errors.begin(), last.errors.end(), [&](const Diagnostic& other) {
-            return other.file == error.file && other.line == error.line;
-        });
-    });
-    if (!agreed.empty() && agreed.size() < own_errors(extracted).size())
-        extracted.compiled.message = describe(agreed) + notes_on(job, extractor, extracted);
-    const bool nvcc_knows_better =
-        last.compiled.status == Status::invalid || (agreed.empty() && !own_errors(last).empty());
-    return nvcc_knows_better ? by_route(last, "nvcc") : by_route(extracted, "extracted");
+    const Extractor extractor(job.tree, outline, job.request_code());
+    const Attempt extracted = with_extractor(job, extractor);
+    return extracted.failed() ? last_resort(job, extractor, extracted) : by_route(extracted, "extracted");
 }
 
 }  // namespace kernelab::jit

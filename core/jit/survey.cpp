@@ -24,8 +24,36 @@ std::string guess_number(const std::string& name, bool is_planar) {
     return name.size() == 2 && name[0] == 'T' ? "4" : "16";
 }
 
+/// The first constant of the enum that a template parameter has as its type, if it has one.
+std::optional<std::string> first_constant(const jit::Outline& outline, const std::string& parameter) {
+    const std::vector<jit::Token> words = jit::tokenize(parameter);
+    for (const jit::Piece& piece : outline.pieces)
+        for (const jit::Declaration& each : piece.declarations)
+            if (each.kind == jit::Declaration::type && each.has_body && !each.is_class && each.names.size() > 1 &&
+                std::count(words.begin(), words.end(), each.names[0]) > 0)
+                return piece.scope + each.names[0] + "::" + each.names[1];
+    return std::nullopt;
+}
+
+/// Whether template arguments mean something outside the function in which the source wrote them.
+bool are_global(const jit::Outline& outline, const std::string& arguments) {
+    const auto is_global = [&](const jit::Token& token) {
+        const auto declares = [&](const jit::Piece& piece) {
+            return std::any_of(piece.declarations.begin(), piece.declarations.end(), [&](const jit::Declaration& each) {
+                return !piece.parent && std::count(each.names.begin(), each.names.end(), token.text) > 0;
+            });
+        };
+        return token.kind != jit::Token::name || jit::is_one_of(token.text, "true false") ||
+               parse_vector_type(token.text) || outline.macros.has(token.text) ||
+               outline.namespaces.contains(token.text) ||
+               std::any_of(outline.pieces.begin(), outline.pieces.end(), declares);
+    };
+    const std::vector<jit::Token> tokens = jit::tokenize(arguments);
+    return std::all_of(tokens.begin(), tokens.end(), is_global);
+}
+
 /// Arguments for the template parameters that have no default.
-std::string guess_arguments(const jit::KernelDeclaration& kernel, const char* type) {
+std::string guess_arguments(const jit::Outline& outline, const jit::KernelDeclaration& kernel, const char* type) {
     std::vector<std::string> arguments;
     for (const std::string& parameter : kernel.template_parameters) {
         if (parameter.find('=') != std::string::npos || parameter.find("...") != std::string::npos) break;
@@ -35,13 +63,15 @@ std::string guess_arguments(const jit::KernelDeclaration& kernel, const char* ty
         else if (parameter.find("bool") != std::string::npos)
             arguments.emplace_back("false");
         else
-            arguments.push_back(guess_number(name, kernel.uses.contains("y")));
+            arguments.push_back(
+                first_constant(outline, parameter).value_or(guess_number(name, kernel.uses.contains("y"))));
     }
     return join(arguments, ", ");
 }
 
 /// The names to try for a kernel, best first. Guesses come last.
-std::vector<SurveyedKernel> candidates_for(const jit::KernelDeclaration& kernel, bool is_overloaded) {
+std::vector<SurveyedKernel> candidates_for(const jit::Outline& outline, const jit::KernelDeclaration& kernel,
+                                           bool is_overloaded) {
     const std::string parameters = is_overloaded ? kernel.signature().substr(kernel.name.size()) : "";
     if (kernel.template_parameters.empty()) return {{kernel, kernel.name + parameters}};
     std::vector<SurveyedKernel> candidates;
@@ -50,8 +80,9 @@ std::vector<SurveyedKernel> candidates_for(const jit::KernelDeclaration& kernel,
         if (std::none_of(candidates.begin(), candidates.end(), [&](const auto& other) { return other.name == name; }))
             candidates.push_back({kernel, name, is_guess});
     };
-    if (!kernel.instances.empty()) add(kernel.instances[0], false);
-    for (const char* type : {"float", "int"}) add(guess_arguments(kernel, type), true);
+    for (const std::string& arguments : kernel.instances)
+        if (candidates.empty() && are_global(outline, arguments)) add(arguments, false);
+    for (const char* type : {"float", "int"}) add(guess_arguments(outline, kernel, type), true);
     return candidates;
 }
 
@@ -136,14 +167,15 @@ class Surveyor {
 Survey survey(Compiler& compiler, const CompileRequest& request) {
     const jit::SourceTree& tree = compiler.source_tree(request);
     if (tree.files.empty()) throw Refusal(formatted("cannot read {}", request.source.string()));
-    const std::vector<jit::KernelDeclaration> declared = jit::kernels_in(tree, jit::Outline(tree));
+    const jit::Outline outline(tree);
+    const std::vector<jit::KernelDeclaration> declared = jit::kernels_in(tree, outline);
 
     std::vector<std::vector<SurveyedKernel>> choices;
     const auto add_all_named = [&](const std::string& name) {
         const auto has_name = [&](const jit::KernelDeclaration& kernel) { return kernel.name == name; };
         const auto count = std::count_if(declared.begin(), declared.end(), has_name);
         for (const jit::KernelDeclaration& kernel : declared)
-            if (has_name(kernel)) choices.push_back(candidates_for(kernel, count > 1));
+            if (has_name(kernel)) choices.push_back(candidates_for(outline, kernel, count > 1));
         return count > 0;
     };
     for (const std::string& name : request.kernels) {

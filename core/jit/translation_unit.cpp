@@ -9,8 +9,9 @@
 namespace kernelab::jit {
 namespace {
 
-/// Names of our own keep a user's "math.h" or "mma.h" apart from the one that a toolkit header means.
-std::string header_name(size_t file) { return formatted("__kernelab_file_{}.h", file); }
+/// Names of our own keep a user's "math.h" or "mma.h" apart from the one that a toolkit header means. Their
+/// folder does not exist, so NVRTC finds nothing on disk by looking beside them.
+std::string header_name(size_t file) { return formatted("__kernelab_files/{}.h", file); }
 
 std::string line_directive(int line, const std::string& name) {
     const std::string escaped = replace_all(replace_all(replace_all(name, "\\", "\\\\"), "\"", "\\\""), "\n", " ");
@@ -100,7 +101,7 @@ class UnitWriter {
             after += definition(macro);
         }
         if (forgives_missing_) after += "#endif\n";
-        const std::string name = formatted("__kernelab_wrapper_{}.h", unit_.program.headers.size());
+        const std::string name = formatted("__kernelab_files/wrapper_{}.h", unit_.program.headers.size());
         unit_.program.headers[name] =
             formatted("{}{}#include {}\n{}", before, line_directive(file.line_of(include.spelling), file.name),
                       include.spelling, after);
@@ -113,9 +114,8 @@ class UnitWriter {
         const std::vector<Token> words = directive_words(token);
         if (words.size() < 2) return "";
         const auto add_trap = [&](const std::string& message) {
-            const std::string marker = formatted("__kernelab_trap_{}_", unit_.traps.size());
-            unit_.traps.push_back({marker, formatted("{}:{}: {}", file.name, file.line_of(token.text), message)});
-            return marker;
+            unit_.traps.push_back({file.name, file.line_of(token.text), message});
+            return std::string("__kernelab_trap");
         };
         if (is_one_of(words[0].text, "define undef")) {
             for (const Macro& macro : job_.macros)

@@ -12,9 +12,10 @@
 namespace kernelab::jit {
 
 /// A directive that would silently defeat a macro is replaced by one that fails, so that the preprocessor decides
-/// whether it counts. The compiler's message then holds the marker.
+/// whether it counts.
 struct Trap {
-    std::string marker;
+    std::string file;
+    int line = 0;
     std::string message;
 };
 

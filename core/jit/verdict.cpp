@@ -117,10 +117,12 @@ std::string macro_hint(const Job& job, const Diagnostic& error) {
 }
 
 Compiled judge_failure(const Job& job, const std::vector<Trap>& traps, const std::string& log) {
-    for (const Trap& trap : traps)
-        if (log.find(trap.marker) != std::string::npos) return failure(Status::invalid, trap.message);
-
     std::vector<Diagnostic> errors = errors_in(log);
+    for (const Diagnostic& error : errors)
+        for (const Trap& trap : traps)
+            if (error.file == trap.file && error.line == trap.line)
+                return failure(Status::invalid, formatted("{}:{}: {}", trap.file, trap.line, trap.message));
+
     if (errors.empty()) return failure(Status::compile_error, std::string(trim(log)));
     const Diagnostic first = errors[0];
     if (const auto reason = misfit(job, first)) return failure(Status::skipped, *reason);
@@ -147,12 +149,22 @@ Compiled judge(const Job& job, const std::vector<Trap>& traps, const CompilerOut
     if (!output.succeeded) return judge_failure(job, traps, output.log);
     Compiled compiled;
     read_answers(probes_for(job.request), output.mangled, compiled);
-    for (KernelInfo& kernel : compiled.kernels)
+    for (KernelInfo& kernel : compiled.kernels) {
         if (!read_resources(output.log, output.ptx, kernel))
             return failure(Status::invalid, formatted("'{}' is not a __global__ function with a body", kernel.name));
+        // The assembler of CUDA 12.4 lets this pass for sm_90.
+        constexpr int64_t static_limit = 49152;
+        if (kernel.static_shared > static_limit && is_digit(job.arch.back()))
+            return failure(Status::skipped,
+                           formatted("does not fit {}: {} uses too much shared memory ({} bytes, {} max)", job.arch,
+                                     kernel.name, kernel.static_shared, static_limit));
+    }
 
     std::vector<Diagnostic> warnings = warnings_in(output.log);
-    std::erase_if(warnings, [](const Diagnostic& warning) { return warning.file.starts_with("__"); });
+    std::erase_if(warnings, [](const Diagnostic& warning) {
+        // The toolkit's headers have absolute names, and define some of the stand-ins' macros again.
+        return warning.file.starts_with("__") || warning.file.starts_with('/');
+    });
     compiled.log = describe(warnings);
     compiled.cubin = output.cubin;
     if (job.request.with_ptx) compiled.ptx = tidied_ptx(output.ptx);

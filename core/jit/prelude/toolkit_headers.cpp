@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace kernelab::jit {
@@ -72,7 +73,7 @@ bool is_header_needed(const std::string& header, const NameSet& used) {
 std::string includes_for(const NameSet& used) {
     std::string text;
     for (const Header& header : headers)
-        if (shows(header, used)) text.append("#include <").append(header.name).append(">\n");
+        if (shows(header, used)) text += formatted("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header.name);
     // cufft.h is for the host, but kernels use its types.
     if (shows({"", "cufftComplex cufftDoubleComplex cufftReal cufftDoubleReal"}, used))
         text +=

@@ -50,9 +50,7 @@ CodeView::CodeView(std::span<const Token> all) {
         const Token& token = all[at];
         if (token.kind != Token::directive) {
             if (!is_seen) continue;
-            if (token.kind == Token::punctuation)
-                depth +=
-                    static_cast<int>(token == "{" || token == "(") - static_cast<int>(token == "}" || token == ")");
+            depth += nesting_step(token);
             tokens.push_back(token);
             origins.push_back(at);
             conditional.push_back(is_unknown);

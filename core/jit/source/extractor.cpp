@@ -33,11 +33,11 @@ HostCode host_code_in(const Outline& outline) {
             if (!is_for_host(piece, declaration) ||
                 !(declaration.has_body || declaration.kind == Declaration::variable))
                 continue;
-            // A header's include may itself be under a condition, and an unused member does no harm.
+
             if (piece.file == 0 && !piece.is_conditional && !piece.parent &&
                 declaration.names == std::vector<std::string>{"main"})
                 return HostCode::certain;
-            found = HostCode::under_condition;
+            found = HostCode::possible;
         }
     }
     return found;
@@ -139,7 +139,8 @@ std::string Extractor::needed_includes() const {
     return includes_for(foreign);
 }
 
-bool Extractor::drop_at(const std::string& file_name, int line) {
+std::optional<size_t> Extractor::expendable_piece_at(const Place& place) const {
+    const auto& [file_name, line] = place;
     std::optional<size_t> found;
     for (size_t index = 0; index < kept_.size(); ++index) {
         const Piece& piece = outline_.pieces[index];
@@ -152,10 +153,15 @@ bool Extractor::drop_at(const std::string& file_name, int line) {
         if (!piece.declarations.empty() && std::all_of(piece.declarations.begin(), piece.declarations.end(), may_go))
             found = index;
     }
-    if (!found) return false;
-    dropped_.insert(*found);
+    return found;
+}
+
+bool Extractor::drop_at(const std::vector<Place>& places) {
+    const size_t before = dropped_.size();
+    for (const Place& place : places)
+        if (const std::optional<size_t> piece = expendable_piece_at(place)) dropped_.insert(*piece);
     find_reached();
-    return true;
+    return dropped_.size() > before;
 }
 
 bool Extractor::is_host_name(const std::string& name) const {

@@ -13,7 +13,8 @@ namespace kernelab::jit {
 using Removals = std::vector<std::vector<bool>>;
 
 /// Whether a tree has functions or variables that only the host can use.
-enum class HostCode { none, under_condition, certain };
+/// It is `certain` with a main() that no #if guards.
+enum class HostCode { none, possible, certain };
 HostCode host_code_in(const Outline& outline);
 
 /// Works by name alone, so it may keep a declaration whose name a kernel only shares. If that one then fails to
@@ -31,15 +32,18 @@ class Extractor {
     /// Includes for what the kept code uses of the toolkit, which a removed header may have brought in.
     std::string needed_includes() const;
 
-    /// Drops the declaration on that line, if its absence cannot change the meaning of code that compiles without it.
-    bool drop_at(const std::string& file_name, int line);
+    using Place = std::pair<std::string, int>;  ///< A file's name and a line.
+
+    /// Drops the declarations there whose absence cannot change the meaning of code that compiles without them.
+    /// False if there are none.
+    bool drop_at(const std::vector<Place>& places);
 
     /// Whether the name is declared for the host alone.
     bool is_host_name(const std::string& name) const;
-    bool uses(const std::string& name) const { return reached_.contains(name); }
 
   private:
     void find_reached();
+    std::optional<size_t> expendable_piece_at(const Place& place) const;
     bool is_wanted(const Piece& piece, const Declaration& declaration) const;
 
     const SourceTree& tree_;

@@ -126,7 +126,7 @@ class FileOutliner {
         int depth = 0;
         size_t last = own_end;
         for (size_t at = own_end; at < next; ++at) {
-            depth += static_cast<int>(source_.tokens[at] == "{") - static_cast<int>(source_.tokens[at] == "}");
+            depth += nesting_step(source_.tokens[at]);
             if (source_.tokens[at].kind != Token::directive) last = at + 1;
         }
         return depth < 0 ? last : own_end;

@@ -71,9 +71,27 @@ class TreeReader {
             include.kind = Include::stand_in;
         else if (!name.starts_with('/') && is_in_toolkit(name))
             include.kind = Include::toolkit;
-        else if (!is_in(source_.parent_path()))  // As if built with -I., which most such files are.
+        else if (!fs::path(name).has_extension() || std::none_of(usual_folders().begin(), usual_folders().end(), is_in))
             include.kind = Include::missing;
         return include;
+    }
+
+    /// Where a project's own build would most likely look: beside the source, and in the include/ or common/ of the
+    /// folders above it. The search ends at the top of a repository, and before a folder that anyone may write to.
+    const std::vector<fs::path>& usual_folders() {
+        if (!usual_folders_.empty()) return usual_folders_;
+        constexpr int most_levels = 5;
+        fs::path folder = source_.parent_path();
+        usual_folders_.push_back(folder);
+        std::error_code ignored;
+        for (int level = 0; level < most_levels && folder.has_relative_path() && folder != "/usr"; ++level) {
+            if ((fs::status(folder, ignored).permissions() & fs::perms::others_write) != fs::perms::none) break;
+            for (const char* name : {"include", "includes", "inc", "common", "Common", "common/inc"})
+                if (fs::is_directory(folder / name, ignored)) usual_folders_.push_back(folder / name);
+            if (fs::exists(folder / ".git", ignored)) break;
+            folder = folder.parent_path();
+        }
+        return usual_folders_;
     }
 
     void add_named_file(const std::string& spelling, const fs::path& includer) {
@@ -137,6 +155,7 @@ class TreeReader {
     std::map<fs::path, size_t> indices_;
     std::map<std::string, fs::path> computed_;  ///< The macros that follow #include, and in which file.
     std::vector<Macro> header_macros_;
+    std::vector<fs::path> usual_folders_;
 };
 
 }  // namespace

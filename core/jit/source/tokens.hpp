@@ -24,6 +24,11 @@ std::vector<Token> tokenize(std::string_view text);
 /// The tokens that follow a directive's #.
 std::vector<Token> directive_words(const Token& directive);
 
+/// 1 for an opening parenthesis or brace, -1 for a closing one, and otherwise 0.
+inline int nesting_step(const Token& token) {
+    return static_cast<int>(token == "{" || token == "(") - static_cast<int>(token == "}" || token == ")");
+}
+
 /// Where the (, [, { or template's < at `open` is closed, or the number of tokens if it never is.
 size_t closer_of(std::span<const Token> tokens, size_t open);
 

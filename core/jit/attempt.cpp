@@ -1,0 +1,74 @@
+#include "jit/attempt.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "jit/nvcc.hpp"
+#include "jit/probes.hpp"
+#include "jit/toolkit.hpp"
+#include "jit/translation_unit.hpp"
+#include "jit/verdict.hpp"
+
+namespace kernelab::jit {
+namespace {
+
+/// --minimal saves a third of a small compile. It leaves out textures, surfaces and the runtime's declarations.
+bool can_be_minimal(const Job& job, const std::string& prelude) {
+    if (job.tree.includes(Include::toolkit) || job.tree.pastes_tokens || !job.options.forced_includes.empty() ||
+        prelude.find("#include") != std::string::npos)
+        return false;
+    return std::none_of(job.tree.names.begin(), job.tree.names.end(), [](const std::string& name) {
+        const std::string lower = to_lower(name);
+        return lower.starts_with("cu") || lower.find("tex") != std::string::npos || lower.starts_with("surf") ||
+               lower.starts_with("make_cuda") || lower.starts_with("__cudart");
+    });
+}
+
+Attempt judged(const Job& job, const TranslationUnit& unit, const CompilerOutput& output) {
+    Attempt attempt{judge(job, unit.traps, output), errors_in(output.log)};
+    std::erase_if(attempt.errors,
+                  [](const Diagnostic& error) { return error.file.empty() || error.file.starts_with("__"); });
+    return attempt;
+}
+
+}  // namespace
+
+Attempt with_nvrtc(const Job& job, const Removals& removals, const std::string& headers, bool default_device) {
+    const std::vector<Probe> probes = probes_for(job.request);
+    StandardNames names = standard_names(job, removals);
+    while (true) {
+        const std::string prelude = names.declarations() + headers;
+        TranslationUnit unit = make_translation_unit(job, prelude, removals);
+        Program& program = unit.program;
+        program.main += probes_code(probes);
+        program.names = probe_expressions(probes);
+        program.headers.insert(stand_in_headers().begin(), stand_in_headers().end());
+        std::vector<std::string>& options = program.options;
+        options.insert(options.end(), {"--gpu-architecture=" + job.arch, "--ptxas-options=-v"});
+        for (const auto& folder : toolkit().include_folders) options.push_back("-I" + folder.string());
+        const auto add_once = [&](const char* option, std::string_view spellings) {
+            const auto is_it = [&](const std::string& given) { return is_one_of(given, spellings); };
+            if (std::none_of(options.begin(), options.end(), is_it)) options.emplace_back(option);
+        };
+        if (job.request.with_ptx) add_once("-lineinfo", "-lineinfo --generate-line-info -G --device-debug");
+        if (can_be_minimal(job, prelude)) add_once("--minimal", "--minimal -minimal");
+        if (job.tree.names.contains("__int128")) add_once("--device-int128", "--device-int128 -device-int128");
+        if (default_device) options.emplace_back("-default-device");
+
+        Attempt attempt = judged(job, unit, nvrtc().compile(program));
+        bool has_more_names = false;
+        for (const Diagnostic& error : attempt.errors)
+            if (error.says("is undefined") && names.insist_on(error.quoted())) has_more_names = true;
+        if (!has_more_names) return attempt;
+    }
+}
+
+Attempt with_nvcc(const Job& job, const Removals& removals, const std::filesystem::path& nvcc) {
+    const bool is_lenient = !removals.empty();
+    const char* prelude =
+        is_lenient ? "#include <cassert>\n#include <cfloat>\n#include <cstdint>\n#include <cstdio>\n" : "";
+    const TranslationUnit unit = make_translation_unit(job, prelude, removals, is_lenient);
+    return judged(job, unit, compile_with_nvcc(nvcc, job, unit.program));
+}
+
+}  // namespace kernelab::jit
