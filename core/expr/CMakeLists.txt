@@ -1,0 +1,3 @@
+kernelab_library(expr USES base)
+kernelab_embed(kernelab_expr elements.cuh)
+kernelab_embed(kernelab_expr runtime.cuh)

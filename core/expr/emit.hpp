@@ -1,0 +1,44 @@
+// Turns an expression of the element index `i` into a CUDA kernel that fills a buffer.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expr/evaluate.hpp"
+
+namespace kernelab::expr {
+
+/// A buffer that the expression reads: its name in the scope, and the field if it holds structs.
+struct Operand {
+    std::string buffer, field;
+};
+
+/// The kernel is  fill_elements(Task task, Inputs inputs)  with Task as in runtime.cuh, and Inputs a View for each
+/// operand followed by the constants. All that does not depend on `i` is among the constants, so one compile serves
+/// every problem size.
+struct ElementProgram {
+    std::string source;
+    std::vector<Operand> operands;
+    std::vector<int64_t> constants;  ///< Floats as their bits. Never empty.
+    /// If so, the kernel wants `reduction_threads` threads a block, and each block computes one element at a time.
+    bool block_per_element = false;
+    /// Why a part that does not depend on `i` has no value. That matters only if an element comes to it.
+    std::string constant_problem;
+
+    /// The message for a Problem of runtime.cuh.
+    std::string describe_problem(int code) const;
+};
+
+constexpr int reduction_threads = 512;
+
+/// `holds_floats` tells the type of an operand, or throws Error if it may not be read. With `few_elements`, a block
+/// shares the terms of a sum. Throws Error.
+ElementProgram emit_cuda(const Node& expression, const Scope& scope,
+                         const std::function<bool(const Operand&)>& holds_floats, bool few_elements);
+
+/// elements.cuh, for other device code that reads Views.
+std::string_view element_access_source();
+
+}  // namespace kernelab::expr
