@@ -1,0 +1,1 @@
+kernelab_library(config USES expr PRIVATE deps::toml)

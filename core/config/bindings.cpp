@@ -1,0 +1,94 @@
+#include "config/bindings.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+
+namespace kernelab {
+
+Bindings::Bindings(const Experiment& experiment, const Variant& variant, size_t problem, const Json& device)
+    : experiment_(&experiment), variant_(&variant), device_(&device), lets_(&variant.body.lets) {
+    values_.reserve(experiment.problem_names.size() + variant.tune.size());
+    for (size_t axis = 0; axis < experiment.problem_names.size(); ++axis)
+        values_.emplace_back(experiment.problem_names[axis], experiment.problems.at(problem)[axis]);
+}
+
+void Bindings::bind(const std::string& name, expr::Value value) {
+    evaluated_lets_.clear();
+    for (auto& [known, old] : values_) {
+        if (known != name) continue;
+        old = std::move(value);
+        return;
+    }
+    values_.emplace_back(name, std::move(value));
+}
+
+void Bindings::use_lets(const std::vector<NamedFormula>& lets) {
+    evaluated_lets_.clear();
+    lets_ = &lets;
+}
+
+std::optional<expr::Value> Bindings::find(const std::string& name) const {
+    for (const Values* values : {&values_, static_cast<const Values*>(&evaluated_lets_)})
+        for (const auto& [known, value] : *values)
+            if (known == name) return value;
+    for (const NamedFormula& let : *lets_) {
+        if (let.name != name) continue;
+        expr::Value value = let.formula.value(*this);
+        evaluated_lets_.emplace_back(name, value);
+        return value;
+    }
+    if (variant_->find_buffer(reference_operand(name).value_or(name)) != nullptr) return expr::BufferRef{name};
+    constexpr std::string_view device_prefix = "device.";
+    if (!name.starts_with(device_prefix)) return std::nullopt;
+    const Json& value = (*device_)[name.substr(device_prefix.size())];
+    if (value.is_null()) return std::nullopt;
+    if (value.is_bool()) return value.boolean();
+    return value.is_integer() ? expr::Value(value.integer()) : expr::Value(value.display());
+}
+
+Bindings Bindings::for_buffers() const {
+    Bindings scope = *this;
+    scope.use_lets(variant_->body.lets);
+    return scope;
+}
+
+HostArray Bindings::npy_header(const BufferSpec& buffer) const {
+    const fs::path path = experiment_->locate(buffer.npy_file()->expand(for_buffers()));
+    try {
+        const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+        std::string start(size_t{1} << 16, '\0');
+        const ssize_t size = file ? read(file.get(), start.data(), start.size()) : -1;
+        if (size < 0) throw Error(last_system_error());
+        start.resize(size);
+        return parse_npy_header(start);
+    } catch (const Error& error) {
+        throw PointFailure(Status::invalid, formatted("{}: {}: {}", buffer.place, path.string(), error.what()));
+    }
+}
+
+std::string Bindings::type_name(const BufferSpec& buffer) const {
+    return buffer.type ? buffer.type->expand(for_buffers()) : std::string(to_string(npy_header(buffer).type));
+}
+
+std::vector<int64_t> Bindings::shape(const std::string& buffer) const {
+    const BufferSpec* spec = variant_->find_buffer(reference_operand(buffer).value_or(buffer));
+    if (spec == nullptr) return Scope::shape(buffer);
+    if (spec->shape.empty()) return npy_header(*spec).shape;
+    const Bindings scope = for_buffers();
+    std::vector<int64_t> extents;
+    for (const Formula& extent : spec->shape) extents.push_back(extent.count(scope));
+    // A buffer of float4 is one of floats with a last dimension of 4.
+    if (const auto vector = parse_vector_type(type_name(*spec)); vector && vector->lanes > 1) extents.push_back(vector->lanes);
+    return extents;
+}
+
+std::optional<std::string> reference_operand(const std::string& name) {
+    constexpr std::string_view prefix = "reference.";
+    return name.starts_with(prefix) ? std::optional(name.substr(prefix.size())) : std::nullopt;
+}
+
+}  // namespace kernelab

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/array_file.hpp"
+#include "config/experiment.hpp"
+
+namespace kernelab {
+
+/// The value of every name at one point, or at one step of it. `let` values are worked out when first asked for.
+/// It refers to the experiment, the variant and the device's values, which must outlive it.
+class Bindings : public expr::Scope {
+  public:
+    Bindings(const Experiment& experiment, const Variant& variant, size_t problem, const Json& device);
+
+    /// Gives a tuning axis, a loop variable or a `kernel.` name its value.
+    void bind(const std::string& name, expr::Value value);
+
+    /// Replaces the `let` values with a step's.
+    void use_lets(const std::vector<NamedFormula>& lets);
+
+    std::optional<expr::Value> find(const std::string& name) const override;
+    std::vector<int64_t> shape(const std::string& buffer) const override;
+
+    /// A buffer's element type as the config spells it.
+    std::string type_name(const BufferSpec& buffer) const;
+
+  private:
+    using Values = std::vector<std::pair<std::string, expr::Value>>;
+
+    /// Buffers are defined by the variant's `let` values, whichever step asks.
+    Bindings for_buffers() const;
+    HostArray npy_header(const BufferSpec& buffer) const;
+
+    const Experiment* experiment_;
+    const Variant* variant_;
+    const Json* device_;
+    const std::vector<NamedFormula>* lets_;
+    Values values_;
+    mutable Values evaluated_lets_;
+};
+
+/// The name of the buffer that "reference.x" stands for, or nothing if the name is not of that form.
+std::optional<std::string> reference_operand(const std::string& name);
+
+}  // namespace kernelab

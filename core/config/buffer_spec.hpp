@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/formula.hpp"
+
+namespace kernelab {
+
+/// Where the values of an `init` or an `expect` come from.
+struct ValueSource {
+    enum class Kind { zeros, uniform, normal, reference, file, expression };
+
+    Kind kind = Kind::zeros;
+    std::string field;  ///< In a buffer of structs: "mass", "position.x". Empty for the whole element.
+    std::optional<Formula> formula;
+    Pattern file;  ///< NumPy's format if it ends in .npy, and raw bytes otherwise.
+};
+
+struct BufferSpec {
+    std::string name, place;
+    std::optional<Pattern> type;  ///< Type and shape may be left to a .npy file.
+    std::vector<Formula> shape;
+    std::string memory = "device";
+    std::vector<ValueSource> init, expect;
+    std::optional<Formula> rtol, atol, max_mismatches;
+    bool scratch = false;
+    std::vector<Pattern> save;
+    std::string definition;  ///< Its keys as canonical text.
+
+    /// The variant dropped it. It exists only for another buffer's values or for the reference.
+    bool hidden = false;
+    /// It is made anew for each point. The others are kept across the points of a problem.
+    bool per_point = false;
+
+    bool is_input() const { return !init.empty() && expect.empty() && !scratch; }
+    /// The .npy file that can tell its type and shape, if any.
+    const Pattern* npy_file() const;
+};
+
+/// Throws Refusal.
+BufferSpec read_buffer(const Setting& table);
+
+}  // namespace kernelab

@@ -1,0 +1,88 @@
+#include "config/experiment.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "config/sections.hpp"
+
+namespace kernelab {
+namespace {
+
+constexpr int64_t config_format = 1;
+
+void check_top_level(const Setting& config) {
+    if (const Setting* format = config.find("format"); format != nullptr && read_count(*format, 1) != config_format)
+        format->refuse(formatted("this kernelab reads config format {}; a later one needs a later kernelab", config_format));
+    for (const Setting& member : config.members())
+        if (std::count(launch_keys().begin(), launch_keys().end(), member.key) > 0)
+            member.refuse(formatted("'{}' belongs under [launch] or a [[variant]]", member.key));
+    config.allow_keys({"name", "description", "seed", "format", "problem", "tune", "let", "quick", "buffer", "work",
+                       "launch", "reference", "measure", "variant", "report", "claim"}, "the config");
+    config.table("launch").allow_keys(launch_keys(), "[launch]");
+}
+
+void check_quick_names(const Setting& config, const Experiment& experiment) {
+    std::vector<std::string> names = experiment.problem_names;
+    for (const Setting& axis : config.table("tune").members()) names.push_back(axis.key);
+    for (const Variant& variant : experiment.variants)
+        for (const Axis& axis : variant.tune) names.push_back(axis.name);
+    std::sort(names.begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    for (const Setting& table : config.list("quick")) {
+        table.allow_keys(names, "[quick], which replaces axes of [problem] and [tune]");
+        read_axes(table);
+    }
+}
+
+Json read_report(const Setting& table) {
+    table.require("plugin").text();
+    if (const Setting* path = table.find("path")) path->text();
+    return table.to_json();
+}
+
+}  // namespace
+
+const BufferSpec* Variant::find_buffer(std::string_view buffer) const {
+    const auto found = std::find_if(buffers.begin(), buffers.end(), [&](const BufferSpec& b) { return b.name == buffer; });
+    return found == buffers.end() ? nullptr : &*found;
+}
+
+std::filesystem::path Experiment::locate(const std::string& path) const {
+    return (file.parent_path() / path).lexically_normal();
+}
+
+Experiment read_experiment(std::string_view text, const std::filesystem::path& file, const std::string& shown,
+                           const Overrides& overrides, const std::vector<std::string>& device_names) {
+    const Setting config = parse_toml(text, shown);
+    check_top_level(config);
+
+    Experiment experiment{.name = file.stem().string(), .file = file};
+    if (const Setting* name = config.find("name")) {
+        experiment.name = name->text();
+        if (trim(experiment.name).empty()) name->refuse("'name' is empty");
+    }
+    if (const Setting* description = config.find("description")) experiment.description = description->text();
+    if (const Setting* seed = config.find("seed")) experiment.seed = read_count(*seed, 0);
+    experiment.seed = overrides.seed.value_or(experiment.seed);
+    read_problems(config, overrides, experiment);
+    if (config.find("reference") != nullptr) experiment.reference = read_reference(config);
+
+    const std::vector<Axis> replacements = read_replacements(config, overrides);
+    for (const Setting& table : config.list("variant")) {
+        Variant variant = read_variant(config, table, replacements);
+        for (const Variant& earlier : experiment.variants)
+            if (earlier.name == variant.name)
+                table.refuse(formatted("two variants are called '{}'; give each a 'name' of its own", variant.name));
+        resolve_names(variant, experiment, device_names);
+        experiment.variants.push_back(std::move(variant));
+    }
+    if (experiment.variants.empty()) config.refuse("there is nothing to run: add a [[variant]] with a 'kernel'");
+
+    check_quick_names(config, experiment);
+    for (const Setting& table : config.list("claim")) experiment.claims.push(read_claim(table, experiment));
+    for (const Setting& table : config.list("report")) experiment.reports.push(read_report(table));
+    return experiment;
+}
+
+}  // namespace kernelab

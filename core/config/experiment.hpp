@@ -1,0 +1,85 @@
+// A validated config. Every name in it is known to resolve; values are worked out point by point.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/axis.hpp"
+#include "config/buffer_spec.hpp"
+#include "config/step_spec.hpp"
+
+namespace kernelab {
+
+/// [measure]. Times are in seconds.
+struct MeasureSpec {
+    double timeout = 30;
+    double compile_timeout = 300;
+    bool cold_cache = true;
+    bool graph = false;
+    std::string peak;  ///< Empty: the nearer of "memory" and "f32".
+    int64_t min_samples = 10;
+    int64_t max_samples = 1000;
+    double max_time = 0.1;
+    double precision = 0.002;  ///< Sampling stops once the median's interval is within this share of it.
+    bool cut_short = true;
+};
+
+/// A tuning axis, with the conditions that can be decided once it and those before it are chosen.
+struct TuneAxis : Axis {
+    std::vector<expr::Node> conditions;
+};
+
+struct Variant {
+    std::string name;
+    std::vector<TuneAxis> tune;
+    std::vector<expr::Node> problem_conditions;  ///< Those that need no tuning value.
+    std::vector<Formula> where, requirements;
+    std::vector<NamedFormula> work;
+    std::vector<BufferSpec> buffers;
+    StepSpec body;
+    MeasureSpec measure;
+    bool needs_reference = false;
+
+    std::string definition;       ///< All in the config that its results depend on, as canonical text.
+    std::string data_definition;  ///< The same for the buffers that are kept across points.
+
+    const BufferSpec* find_buffer(std::string_view buffer) const;
+};
+
+struct ReferenceSpec {
+    std::string place;
+    StepSpec body;  ///< Has no steps if it is a host program.
+    std::vector<Pattern> command;
+};
+
+struct Experiment {
+    std::string name, description;
+    std::filesystem::path file;
+    int64_t seed = 0;
+
+    std::vector<std::string> problem_names;
+    std::vector<std::vector<expr::Value>> problems;  ///< At least one; each has a value for each name.
+    std::vector<Variant> variants;
+    std::optional<ReferenceSpec> reference;
+    Json claims = Json::array();
+    Json reports = Json::array();
+
+    /// A path from the config, which is relative to the config's folder.
+    std::filesystem::path locate(const std::string& path) const;
+};
+
+/// What the command line changes. Names that a config lacks are ignored: they may be another config's.
+struct Overrides {
+    bool quick = false;
+    std::vector<Axis> axes;
+    std::optional<int64_t> seed;
+};
+
+/// `file` is absolute, and messages call it `shown`. Expressions may use `device.NAME` for each of `device_names`.
+/// Throws Refusal.
+Experiment read_experiment(std::string_view text, const std::filesystem::path& file, const std::string& shown,
+                           const Overrides& overrides, const std::vector<std::string>& device_names);
+
+}  // namespace kernelab

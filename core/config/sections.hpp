@@ -1,0 +1,24 @@
+// The readers behind read_experiment, one for each part of a config. All throw Refusal.
+#pragma once
+
+#include "config/experiment.hpp"
+
+namespace kernelab {
+
+/// The axes that replace those of the same name: [quick]'s if it applies, then the command line's.
+std::vector<Axis> read_replacements(const Setting& config, const Overrides& overrides);
+void replace_axes(std::vector<Axis>& axes, const std::vector<Axis>& replacements);
+
+void read_problems(const Setting& config, const Overrides& overrides, Experiment& experiment);
+
+ReferenceSpec read_reference(const Setting& config);
+
+Variant read_variant(const Setting& config, const Setting& table, const std::vector<Axis>& replacements);
+
+/// Checks every name that the variant uses, drops the buffers that nothing needs, and works out what depends on
+/// tuning: the conditions of each axis, and the buffers that are made for each point.
+void resolve_names(Variant& variant, const Experiment& experiment, const std::vector<std::string>& device_names);
+
+Json read_claim(const Setting& table, const Experiment& experiment);
+
+}  // namespace kernelab

@@ -1,0 +1,115 @@
+#include "sweep/points.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/hash.hpp"
+
+namespace kernelab {
+namespace {
+
+bool none_fails(const std::vector<expr::Node>& conditions, const Bindings& bindings) {
+    return std::all_of(conditions.begin(), conditions.end(), [&](const expr::Node& condition) {
+        try {
+            return expr::to_truth(expr::evaluate(condition, bindings));
+        } catch (const Error&) {
+            return true;
+        }
+    });
+}
+
+/// Remembers how much of the last choice passed, so that a walk in order tests each condition once a prefix.
+class Conditions {
+  public:
+    Conditions(const Variant& variant, Bindings bindings)
+        : variant_(&variant), bindings_(std::move(bindings)), exists_(none_fails(variant.problem_conditions, bindings_)) {}
+
+    bool operator()(const Choice& choice, size_t depth) {
+        if (!exists_) return false;
+        size_t axis = 0;
+        while (axis < depth && axis < passed_.size() && passed_[axis] == choice[axis]) ++axis;
+        if (axis < depth) passed_.resize(axis);
+        for (; axis < depth; ++axis) {
+            const TuneAxis& tune = variant_->tune[axis];
+            bindings_.bind(tune.name, tune.values[choice[axis]]);
+            if (!none_fails(tune.conditions, bindings_)) return false;
+            passed_.push_back(choice[axis]);
+        }
+        return true;
+    }
+
+  private:
+    const Variant* variant_;
+    Bindings bindings_;
+    bool exists_;
+    Choice passed_;
+};
+
+void add_sorted(Hasher& hasher, const Json& values) {
+    std::vector<std::string> pairs;
+    for (const auto& [name, value] : values.members()) pairs.push_back(name + "=" + value.dump());
+    std::sort(pairs.begin(), pairs.end());
+    hasher.add(static_cast<int64_t>(pairs.size()));
+    for (const std::string& pair : pairs) hasher.add(pair);
+}
+
+}  // namespace
+
+std::vector<int64_t> Point::order() const {
+    std::vector<int64_t> places = {static_cast<int64_t>(experiment), static_cast<int64_t>(problem), static_cast<int64_t>(variant)};
+    places.insert(places.end(), choice.begin(), choice.end());
+    return places;
+}
+
+Point Point::from_order(const std::vector<int64_t>& order) {
+    return {static_cast<size_t>(order.at(0)), static_cast<size_t>(order.at(1)), static_cast<size_t>(order.at(2)),
+            Choice(order.begin() + 3, order.end())};
+}
+
+Bindings bind_point(const Experiment& experiment, const Point& point, const Json& device) {
+    const Variant& variant = experiment.variants.at(point.variant);
+    Bindings bindings(experiment, variant, point.problem, device);
+    for (size_t axis = 0; axis < point.choice.size(); ++axis)
+        bindings.bind(variant.tune.at(axis).name, variant.tune[axis].values.at(point.choice[axis]));
+    return bindings;
+}
+
+SearchSpace tuning_space(const Experiment& experiment, const Point& point, const Json& device) {
+    const Variant& variant = experiment.variants.at(point.variant);
+    SearchSpace space{.allows = Conditions(variant, Bindings(experiment, variant, point.problem, device))};
+    for (const Axis& axis : variant.tune) {
+        std::vector<double>& numbers = space.axes.emplace_back();
+        for (const expr::Value& value : axis.values) numbers.push_back(expr::is_number(value) ? expr::to_real(value) : NAN);
+    }
+    return space;
+}
+
+Json problem_values(const Experiment& experiment, const Point& point) {
+    Json values = Json::object();
+    for (size_t axis = 0; axis < experiment.problem_names.size(); ++axis)
+        values.set(experiment.problem_names[axis], expr::to_json(experiment.problems.at(point.problem)[axis]));
+    return values;
+}
+
+Json tune_values(const Experiment& experiment, const Point& point) {
+    const std::vector<TuneAxis>& axes = experiment.variants.at(point.variant).tune;
+    Json values = Json::object();
+    for (size_t axis = 0; axis < axes.size(); ++axis)
+        values.set(axes[axis].name, expr::to_json(axes[axis].values.at(point.choice.at(axis))));
+    return values;
+}
+
+std::string point_id(const Experiment& experiment, const Point& point) {
+    Hasher hasher;
+    hasher.add(experiment.name).add(experiment.variants.at(point.variant).name);
+    add_sorted(hasher, problem_values(experiment, point));
+    add_sorted(hasher, tune_values(experiment, point));
+    return hasher.hex().substr(0, 16);
+}
+
+int shard_of(uint64_t ordinal, int count) {
+    return static_cast<int>((ordinal % count + mix_bits(ordinal / count) % count) % count);
+}
+
+}  // namespace kernelab
