@@ -47,7 +47,8 @@ std::vector<expr::Value> read_range(const Setting& range) {
     const char* beyond = expr::to_real(change) > 0 ? ">" : "<";
     std::vector<expr::Value> values;
     for (expr::Value value = exact ? from : expr::to_real(from); !expr::compare(beyond, value, to);) {
-        if (values.size() == longest_axis) range.refuse(formatted("'{}' has more than {} values", range.key, longest_axis));
+        if (values.size() == longest_axis)
+            range.refuse(formatted("'{}' has more than {} values", range.key, longest_axis));
         values.push_back(value);
         try {
             value = expr::find_function(times != nullptr ? "*" : "+")->apply(value, change);
@@ -71,7 +72,8 @@ Axis read_axis(const Setting& setting) {
                 item.refuse(formatted("'{}' has the value {} twice", axis.name, expr::to_text(value)));
             axis.values.push_back(std::move(value));
         }
-        if (axis.values.size() > longest_axis) item.refuse(formatted("'{}' has more than {} values", axis.name, longest_axis));
+        if (axis.values.size() > longest_axis)
+            item.refuse(formatted("'{}' has more than {} values", axis.name, longest_axis));
     }
     if (axis.values.empty()) setting.refuse(formatted("'{}' has no values", axis.name));
     return axis;

@@ -82,7 +82,8 @@ std::vector<int64_t> Bindings::shape(const std::string& buffer) const {
     std::vector<int64_t> extents;
     for (const Formula& extent : spec->shape) extents.push_back(extent.count(scope));
     // A buffer of float4 is one of floats with a last dimension of 4.
-    if (const auto vector = parse_vector_type(type_name(*spec)); vector && vector->lanes > 1) extents.push_back(vector->lanes);
+    if (const auto vector = parse_vector_type(type_name(*spec)); vector && vector->lanes > 1)
+        extents.push_back(vector->lanes);
     return extents;
 }
 

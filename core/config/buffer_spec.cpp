@@ -77,7 +77,8 @@ BufferSpec read_buffer(const Setting& table) {
 
     const Setting* scratch = table.find("scratch");
     if (scratch != nullptr && scratch->boolean() && !buffer.expect.empty())
-        scratch->refuse("a scratch buffer is not checked, so it cannot have 'expect'; a variant drops that with expect = false");
+        scratch->refuse(
+            "a scratch buffer is not checked, so it cannot have 'expect'; a variant drops that with expect = false");
     buffer.scratch = (scratch != nullptr && scratch->boolean()) || (buffer.init.empty() && buffer.expect.empty());
 
     for (const Setting& file : table.list("save")) {

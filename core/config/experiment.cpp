@@ -13,12 +13,14 @@ constexpr int64_t config_format = 1;
 
 void check_top_level(const Setting& config) {
     if (const Setting* format = config.find("format"); format != nullptr && read_count(*format, 1) != config_format)
-        format->refuse(formatted("this kernelab reads config format {}; a later one needs a later kernelab", config_format));
+        format->refuse(
+            formatted("this kernelab reads config format {}; a later one needs a later kernelab", config_format));
     for (const Setting& member : config.members())
         if (std::count(launch_keys().begin(), launch_keys().end(), member.key) > 0)
             member.refuse(formatted("'{}' belongs under [launch] or a [[variant]]", member.key));
     config.allow_keys({"name", "description", "seed", "format", "problem", "tune", "let", "quick", "buffer", "work",
-                       "launch", "reference", "measure", "variant", "report", "claim"}, "the config");
+                       "launch", "reference", "measure", "variant", "report", "claim"},
+                      "the config");
     config.table("launch").allow_keys(launch_keys(), "[launch]");
 }
 
@@ -44,7 +46,8 @@ Json read_report(const Setting& table) {
 }  // namespace
 
 const BufferSpec* Variant::find_buffer(std::string_view buffer) const {
-    const auto found = std::find_if(buffers.begin(), buffers.end(), [&](const BufferSpec& b) { return b.name == buffer; });
+    const auto found =
+        std::find_if(buffers.begin(), buffers.end(), [&](const BufferSpec& b) { return b.name == buffer; });
     return found == buffers.end() ? nullptr : &*found;
 }
 

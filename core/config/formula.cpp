@@ -82,7 +82,8 @@ std::string Pattern::expand(const expr::Scope& scope) const {
     std::string result;
     for (size_t index = 0; index < parts_.size(); ++index) {
         const auto value = index % 2 == 0 ? expr::Value(parts_[index]) : scope.find(parts_[index]);
-        if (!value) throw PointFailure(Status::invalid, formatted("{}: {{{}}} has no value here", place_, parts_[index]));
+        if (!value)
+            throw PointFailure(Status::invalid, formatted("{}: {{{}}} has no value here", place_, parts_[index]));
         result += expr::to_text(*value);
     }
     return result;

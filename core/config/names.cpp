@@ -23,19 +23,24 @@ std::string advice_for(const std::string& name, const std::vector<std::string>& 
 
 }  // namespace
 
-NameTracer::NameTracer(std::set<std::string> known, const std::vector<NamedFormula>& lets, std::set<std::string> forbidden, std::string reason)
+NameTracer::NameTracer(std::set<std::string> known, const std::vector<NamedFormula>& lets,
+                       std::set<std::string> forbidden, std::string reason)
     : known_(std::move(known)), forbidden_(std::move(forbidden)), reason_(std::move(reason)), lets_(&lets) {}
 
 void NameTracer::trace(const std::set<std::string>& names, const std::string& place) {
     for (const std::string& name : names) {
-        const auto let = std::find_if(lets_->begin(), lets_->end(), [&](const NamedFormula& f) { return f.name == name; });
+        const auto let =
+            std::find_if(lets_->begin(), lets_->end(), [&](const NamedFormula& f) { return f.name == name; });
         if (let != lets_->end()) {
             if (known_.contains(name))
-                throw Refusal(formatted("{}: '{}' is already an axis, a buffer or a loop variable", let->formula.place(), name));
+                throw Refusal(
+                    formatted("{}: '{}' is already an axis, a buffer or a loop variable", let->formula.place(), name));
             if (std::count(open_lets_.begin(), open_lets_.end(), name) > 0)
-                throw Refusal(formatted("{}: '{}' depends on itself: {} -> {}", place, name, join(open_lets_, " -> "), name));
+                throw Refusal(
+                    formatted("{}: '{}' depends on itself: {} -> {}", place, name, join(open_lets_, " -> "), name));
             if (open_lets_.size() == longest_let_chain)
-                throw Refusal(formatted("{}: 'let' values depend on each other more than {} deep", place, longest_let_chain));
+                throw Refusal(
+                    formatted("{}: 'let' values depend on each other more than {} deep", place, longest_let_chain));
             if (!traced_lets_.insert(name).second) continue;
             definitions_ += formatted("{}={};", name, let->formula.text());
             open_lets_.push_back(name);

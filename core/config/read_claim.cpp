@@ -40,7 +40,8 @@ Json read_claim(const Setting& table, const Experiment& experiment) {
     for (const char* key : {"at", "than_at"})
         if (const Setting* selection = table.find(key)) claim.set(key, read_selection(*selection, axes));
 
-    const std::string& is = table.require("is").one_of({"faster", "slower", "lower", "higher", "same", "rising", "falling", "flat"});
+    const std::string& is =
+        table.require("is").one_of({"faster", "slower", "lower", "higher", "same", "rising", "falling", "flat"});
     const bool compares = claim.has("than") || claim.has("than_at");
     if (is == "rising" || is == "falling" || is == "flat") {
         table.require("along").one_of(axes);

@@ -15,14 +15,16 @@ double read_positive(const Setting& setting) {
 
 MeasureSpec read_measure(const Setting& table) {
     table.allow_keys({"timeout", "compile_timeout", "cache", "graph", "peak", "min_samples", "max_samples", "max_time",
-                      "precision", "cut_short"}, "[measure]");
+                      "precision", "cut_short"},
+                     "[measure]");
     MeasureSpec measure;
     for (const Setting& setting : table.members()) {
         if (setting.key == "timeout") measure.timeout = read_positive(setting);
         if (setting.key == "compile_timeout") measure.compile_timeout = read_positive(setting);
         if (setting.key == "cache") measure.cold_cache = setting.one_of({"cold", "warm"}) == "cold";
         if (setting.key == "graph") measure.graph = setting.boolean();
-        if (setting.key == "peak") measure.peak = setting.one_of({"memory", "f32", "f64", "tensor_f16", "tensor_bf16", "tensor_tf32"});
+        if (setting.key == "peak")
+            measure.peak = setting.one_of({"memory", "f32", "f64", "tensor_f16", "tensor_bf16", "tensor_tf32"});
         if (setting.key == "min_samples") measure.min_samples = read_count(setting, 1);
         if (setting.key == "max_samples") measure.max_samples = read_count(setting, 1);
         if (setting.key == "max_time") measure.max_time = read_positive(setting);
@@ -97,7 +99,8 @@ ReferenceSpec read_reference(const Setting& config) {
 
 Variant read_variant(const Setting& config, const Setting& table, const std::vector<Axis>& replacements) {
     std::vector<std::string> keys = launch_keys();
-    keys.insert(keys.end(), {"name", "tune", "let", "work", "buffer", "measure", "where", "requires", "baseline", "params", "step"});
+    keys.insert(keys.end(), {"name", "tune", "let", "work", "buffer", "measure", "where", "requires", "baseline",
+                             "params", "step"});
     table.allow_keys(keys, "a variant");
 
     Variant variant;

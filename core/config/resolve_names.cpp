@@ -18,7 +18,8 @@ class Resolver {
         known_.insert(experiment.problem_names.begin(), experiment.problem_names.end());
         for (const Axis& axis : variant.tune) {
             if (!known_.insert(axis.name).second)
-                throw Refusal(formatted("{}: '{}' is under both [problem] and [tune]", experiment.file.filename().string(), axis.name));
+                throw Refusal(formatted("{}: '{}' is under both [problem] and [tune]",
+                                        experiment.file.filename().string(), axis.name));
             tuned_.insert(axis.name);
         }
         for (const BufferSpec& buffer : variant.buffers)
@@ -30,7 +31,8 @@ class Resolver {
         place_conditions();
         for (const std::string& name : names_in_steps()) need(name, false);
         for (const BufferSpec& buffer : variant_.buffers)
-            if (!buffer.hidden && (!buffer.init.empty() || !buffer.expect.empty() || !buffer.save.empty())) need(buffer.name, false);
+            if (!buffer.hidden && (!buffer.init.empty() || !buffer.expect.empty() || !buffer.save.empty()))
+                need(buffer.name, false);
         if (variant_.needs_reference) trace_reference();
 
         std::erase_if(variant_.buffers, [this](const BufferSpec& buffer) { return !needed_.contains(buffer.name); });
@@ -38,7 +40,8 @@ class Resolver {
             const Need& need = needed_.at(buffer.name);
             buffer.per_point = !need.kept && (need.tuned || (buffer.init.empty() && buffer.expect.empty()));
             if (!buffer.per_point)
-                variant_.data_definition += formatted("{}{}{}{}", buffer.name, buffer.hidden, buffer.definition, need.lets);
+                variant_.data_definition +=
+                    formatted("{}{}{}{}", buffer.name, buffer.hidden, buffer.definition, need.lets);
         }
     }
 
@@ -57,8 +60,9 @@ class Resolver {
             for (const expr::Node* part : expr::conjuncts(condition.node())) {
                 NameTracer names = tracer();
                 names.trace(expr::free_names(*part), condition.place());
-                const bool uses_buffer = std::any_of(names.reached().begin(), names.reached().end(),
-                                                     [this](const std::string& name) { return variant_.find_buffer(name) != nullptr; });
+                const bool uses_buffer =
+                    std::any_of(names.reached().begin(), names.reached().end(),
+                                [this](const std::string& name) { return variant_.find_buffer(name) != nullptr; });
                 std::vector<expr::Node>* home = &variant_.problem_conditions;
                 for (TuneAxis& axis : variant_.tune)
                     if (uses_buffer || names.reached().contains(axis.name)) home = &axis.conditions;
@@ -71,7 +75,8 @@ class Resolver {
         std::set<std::string> dropped;
         for (const BufferSpec& buffer : variant_.buffers)
             if (buffer.hidden) dropped.insert(buffer.name);
-        NameTracer names(known_, variant_.body.lets, dropped, formatted("the variant '{}' drops that buffer", variant_.name));
+        NameTracer names(known_, variant_.body.lets, dropped,
+                         formatted("the variant '{}' drops that buffer", variant_.name));
         names.trace(variant_.body);
         names.trace(variant_.work);
         names.trace(variant_.where);
@@ -115,8 +120,10 @@ class Resolver {
         const auto with = [&](const std::set<std::string>& extra) {
             std::set<std::string> known = known_;
             known.insert(extra.begin(), extra.end());
-            return NameTracer(known, variant_.body.lets, kept ? tuned_ : std::set<std::string>{},
-                              formatted("'{}' must be the same at every tuning point; only scratch buffers may use [tune] names", buffer.name));
+            return NameTracer(
+                known, variant_.body.lets, kept ? tuned_ : std::set<std::string>{},
+                formatted("'{}' must be the same at every tuning point; only scratch buffers may use [tune] names",
+                          buffer.name));
         };
         std::set<std::string> in_expect = {"i"};
         for (const BufferSpec& other : variant_.buffers) in_expect.insert("reference." + other.name);
@@ -156,13 +163,15 @@ class Resolver {
             const BufferSpec* other = variant_.find_buffer(name);
             // Its own length is known by the time that a buffer is filled.
             if (other != nullptr && (other > &buffer || (other == &buffer && key != "init")))
-                throw Refusal(formatted("{}: the '{}' of '{}' may use only earlier buffers, and '{}' is not one", buffer.place, key, buffer.name, name));
+                throw Refusal(formatted("{}: the '{}' of '{}' may use only earlier buffers, and '{}' is not one",
+                                        buffer.place, key, buffer.name, name));
         }
     }
 
     void use_reference(const BufferSpec& buffer) {
         if (!experiment_.reference)
-            throw Refusal(formatted("{}: '{}' expects the reference's result, but there is no [reference]", buffer.place, buffer.name));
+            throw Refusal(formatted("{}: '{}' expects the reference's result, but there is no [reference]",
+                                    buffer.place, buffer.name));
         variant_.needs_reference = true;
     }
 

@@ -10,7 +10,9 @@ namespace kernelab {
 namespace {
 
 [[noreturn]] void refuse_kind(const Setting& setting, std::string_view wanted) {
-    const std::string found = setting.is_table() ? "a table" : setting.is_list() ? "a list" : expr::describe(setting.value);
+    const std::string found = setting.is_table()  ? "a table"
+                              : setting.is_list() ? "a list"
+                                                  : expr::describe(setting.value);
     setting.refuse(formatted("'{}' must be {}, not {}", setting.key, wanted, found));
 }
 
@@ -27,7 +29,8 @@ const std::string& Setting::text() const {
 }
 
 bool Setting::boolean() const {
-    if (kind != Kind::scalar || !std::holds_alternative<bool>(value)) refuse_kind(*this, "true or false, without quotes");
+    if (kind != Kind::scalar || !std::holds_alternative<bool>(value))
+        refuse_kind(*this, "true or false, without quotes");
     return std::get<bool>(value);
 }
 
@@ -98,7 +101,8 @@ Setting merged(const Setting& base, const Setting& over, int depth) {
     }
     for (const Setting& member : over.children) {
         const auto same = [&](const Setting& other) { return other.key == member.key; };
-        if (const auto old = std::find_if(result.children.begin(), result.children.end(), same); old != result.children.end()) {
+        if (const auto old = std::find_if(result.children.begin(), result.children.end(), same);
+            old != result.children.end()) {
             *old = merged(*old, member, depth - 1);
         } else {
             result.children.push_back(member);

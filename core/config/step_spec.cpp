@@ -25,17 +25,21 @@ void read_fields(const Setting& setting, const std::string& path, std::vector<Na
     if (setting.kind == Setting::Kind::scalar) return fields.push_back({path, Formula(setting)});
     for (size_t index = 0; index < setting.children.size(); ++index) {
         const Setting& child = setting.children[index];
-        read_fields(child, setting.is_list() ? formatted("{}[{}]", path, index) : path + (path.empty() ? "" : ".") + child.key, fields);
+        read_fields(child,
+                    setting.is_list() ? formatted("{}[{}]", path, index) : path + (path.empty() ? "" : ".") + child.key,
+                    fields);
     }
 }
 
 ArgumentSpec read_argument(const Setting& setting) {
-    if (setting.is_list()) setting.refuse("an argument cannot be a list; a struct or vector is a table: { x = 1, y = 2 }");
+    if (setting.is_list())
+        setting.refuse("an argument cannot be a list; a struct or vector is a table: { x = 1, y = 2 }");
     if (!setting.is_table()) return Formula(setting);
     if (const Setting* buffer = setting.find("tensor_map")) {
         setting.allow_keys({"tensor_map", "box", "swizzle", "shape", "l2_promotion"}, "a tensor map");
-        return TensorMapSpec{Formula(*buffer), read_formulas(setting.require("box").items()), read_formulas(setting.list("shape")),
-                             optional_formula(setting, "swizzle"), optional_formula(setting, "l2_promotion")};
+        return TensorMapSpec{Formula(*buffer), read_formulas(setting.require("box").items()),
+                             read_formulas(setting.list("shape")), optional_formula(setting, "swizzle"),
+                             optional_formula(setting, "l2_promotion")};
     }
     std::vector<NamedFormula> fields;
     read_fields(setting, "", fields);
@@ -49,7 +53,8 @@ DefineSpec read_define(const Setting& setting) {
         setting.allow_keys({"text"}, "a text value");
         return {setting.key, Pattern(setting.require("text"))};
     }
-    const bool is_text = setting.is_text() && (setting.text().empty() || parse_vector_type(setting.text()) || !Pattern(setting).names().empty());
+    const bool is_text = setting.is_text() && (setting.text().empty() || parse_vector_type(setting.text()) ||
+                                               !Pattern(setting).names().empty());
     if (is_text) return {setting.key, Pattern(setting)};
     return {setting.key, Formula(setting)};
 }
@@ -87,7 +92,8 @@ void check_one_kind(const Setting& table) {
     const Setting* kind = nullptr;
     for (const char* key : {"step", "copy", "fill", "baseline"}) {
         const Setting* found = table.find(key);
-        if (found != nullptr && kind != nullptr) found->refuse(formatted("'{}' and '{}' need a step each", kind->key, key));
+        if (found != nullptr && kind != nullptr)
+            found->refuse(formatted("'{}' and '{}' need a step each", kind->key, key));
         if (found != nullptr) kind = found;
     }
     for (const auto& [key, owner] : {std::pair{"to", "copy"}, {"value", "fill"}, {"params", "baseline"}})
@@ -95,12 +101,14 @@ void check_one_kind(const Setting& table) {
             found->refuse(formatted("'{}' goes with '{}'", key, owner));
     if (kind == nullptr || kind->key == "step") return;
     for (const std::string& key : launch_keys())
-        if (const Setting* found = table.find(key)) found->refuse(formatted("'{}' does not go with '{}'", key, kind->key));
+        if (const Setting* found = table.find(key))
+            found->refuse(formatted("'{}' does not go with '{}'", key, kind->key));
 }
 
 StepSpec read_step(const Setting& table, const Setting& inherited) {
     std::vector<std::string> keys = launch_keys();
-    keys.insert(keys.end(), {"name", "for", "let", "if", "stream", "timed", "step", "copy", "to", "fill", "value", "baseline", "params"});
+    keys.insert(keys.end(), {"name", "for", "let", "if", "stream", "timed", "step", "copy", "to", "fill", "value",
+                             "baseline", "params"});
     table.allow_keys(keys, "a step");
 
     StepSpec step = read_body(table, inherited);
@@ -115,8 +123,9 @@ StepSpec read_step(const Setting& table, const Setting& inherited) {
 }  // namespace
 
 const std::vector<std::string>& launch_keys() {
-    static const std::vector<std::string> keys = {"source",  "kernel",  "grid",    "block", "shared",  "args",
-                                                  "constants", "defines", "options", "include", "arch", "cluster", "cooperative"};
+    static const std::vector<std::string> keys = {"source", "kernel",    "grid",       "block",   "shared",
+                                                  "args",   "constants", "defines",    "options", "include",
+                                                  "arch",   "cluster",   "cooperative"};
     return keys;
 }
 
@@ -136,7 +145,8 @@ StepSpec read_body(const Setting& table, const Setting& inherited) {
         step.action = FillSpec{Formula(*buffer), optional_formula(table, "value")};
     } else if (const Setting* baseline = table.find("baseline")) {
         BaselineSpec spec{baseline->text()};
-        for (const Setting& parameter : table.table("params").members()) spec.parameters.push_back({parameter.key, Formula(parameter)});
+        for (const Setting& parameter : table.table("params").members())
+            spec.parameters.push_back({parameter.key, Formula(parameter)});
         step.action = std::move(spec);
     } else {
         step.action = read_launch(all);

@@ -58,7 +58,7 @@ struct BaselineSpec {
 
 struct StepSpec {
     std::variant<std::vector<StepSpec>, LaunchSpec, CopySpec, FillSpec, BaselineSpec> action;
-    std::string name;  ///< May be empty.
+    std::string name;                 ///< May be empty.
     std::vector<NamedFormula> loops;  ///< Outermost first.
     std::vector<NamedFormula> lets;   ///< Its own and all that it inherits.
     std::optional<Formula> condition, stream;

@@ -18,7 +18,8 @@ constexpr int deepest_table = 32;
 
 Setting convert(const toml::node& node, std::string_view key, uint32_t line, const std::string& file, int depth) {
     Setting setting{Setting::Kind::scalar, std::string(key), formatted("{}:{}", file, std::max(line, 1U))};
-    if (depth > deepest_table) setting.refuse(formatted("tables and lists are nested more than {} deep", deepest_table));
+    if (depth > deepest_table)
+        setting.refuse(formatted("tables and lists are nested more than {} deep", deepest_table));
 
     if (const toml::table* table = node.as_table()) {
         setting.kind = Setting::Kind::table;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "device/device.hpp"
@@ -13,5 +14,11 @@ std::vector<DeviceInfo> list_gpus();
 
 /// The compiler builds the kernels that timing needs, and outlives the device. Throws Refusal.
 std::unique_ptr<Device> open_gpu(int ordinal, Compiler& compiler);
+
+/// What a GPU compiles when it is first asked for a time, so that it can be compiled ahead.
+CompileRequest timing_kernels(const DeviceInfo& device);
+
+/// How many processes have a context on the GPU, if the driver's management library can tell.
+std::optional<int> count_processes(const DeviceInfo& device);
 
 }  // namespace kernelab

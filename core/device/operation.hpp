@@ -21,6 +21,12 @@ struct Dim3 {
     uint64_t count() const { return uint64_t{x} * y * z; }
 };
 
+/// A value as a kernel's argument.
+template <class T>
+std::string bytes_of(const T& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
 /// The caller has checked the launch against the device's limits and the kernel's signature.
 struct Launch {
     Kernel* kernel = nullptr;

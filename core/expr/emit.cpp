@@ -48,7 +48,7 @@ class Emitter {
             "__global__ void __launch_bounds__({}) fill_elements(Task task, Inputs in) {{\n"
             "    fill<{}, {}>(task, [&](Evaluation& e) {{ return {}; }});\n}}\n",
             element_access_source(), runtime_source, views == 0 ? "" : formatted("View views[{}];", views),
-            program_.constants.size(), reduction_threads, program_.block_per_element,
+            program_.constants.size(), fold_threads, program_.block_per_element,
             draws(expression) && expression.name == "uniform", body.text);
         return program_;
     }
@@ -59,7 +59,7 @@ class Emitter {
     /// Whether only the device can compute it.
     bool varies(const Node& node) const {
         if (node.kind == Node::Kind::name) return node.name == "i" || is_local(node.name);
-        if (node.kind == Node::Kind::element || node.kind == Node::Kind::reduction || draws(node)) return true;
+        if (node.kind == Node::Kind::element || node.kind == Node::Kind::fold || draws(node)) return true;
         return std::any_of(node.operands.begin(), node.operands.end(), [this](const Node& n) { return varies(n); });
     }
 
@@ -96,7 +96,7 @@ class Emitter {
             case Node::Kind::either: return logical(node);
             case Node::Kind::conditional: return conditional(node);
             case Node::Kind::element: return element(node);
-            case Node::Kind::reduction: return reduction(node);
+            case Node::Kind::fold: return fold(node);
             default: throw Error("a slice is not a number");
         }
     }
@@ -177,7 +177,7 @@ class Emitter {
                 real};
     }
 
-    Code reduction(const Node& node) {
+    Code fold(const Node& node) {
         std::vector<std::string> range;
         for (size_t index = 0; index < 3; ++index) range.push_back(code(node.operands[index]).as(false));
         const bool together = few_elements_ && locals_.empty();
@@ -187,7 +187,7 @@ class Emitter {
         locals_.pop_back();
         return {formatted("e.reduce<{0}, {1}>({2}, {3}, [&](integer k_{4}) {{ return {5}; }}, "
                           "[&]({1} a, {1} b) {{ return e.{6}(a, b); }})",
-                          together ? reduction_threads : 1, term.type(), join(range, ", "), node.name == "sum",
+                          together ? fold_threads : 1, term.type(), join(range, ", "), node.name == "sum",
                           node.variable, term.text, find_function(node.name == "sum" ? "+" : node.name)->cuda),
                 term.is_real};
     }

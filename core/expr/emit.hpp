@@ -22,7 +22,7 @@ struct ElementProgram {
     std::string source;
     std::vector<Operand> operands;
     std::vector<int64_t> constants;  ///< Floats as their bits. Never empty.
-    /// If so, the kernel wants `reduction_threads` threads a block, and each block computes one element at a time.
+    /// If so, the kernel wants `fold_threads` threads a block, and each block computes one element at a time.
     bool block_per_element = false;
     /// Why a part that does not depend on `i` has no value. That matters only if an element comes to it.
     std::string constant_problem;
@@ -31,7 +31,7 @@ struct ElementProgram {
     std::string describe_problem(int code) const;
 };
 
-constexpr int reduction_threads = 512;
+constexpr int fold_threads = 512;
 
 /// `holds_floats` tells the type of an operand, or throws Error if it may not be read. With `few_elements`, a block
 /// shares the terms of a sum. Throws Error.

@@ -23,7 +23,7 @@ class Evaluator {
             case Node::Kind::conditional: return value(node.operands[to_truth(value(node.operands[0])) ? 1 : 2]);
             case Node::Kind::element: return element(node);
             case Node::Kind::slice: return slice(node);
-            case Node::Kind::reduction: return reduction(node);
+            case Node::Kind::fold: return fold(node);
             case Node::Kind::both:
             case Node::Kind::either: break;
         }
@@ -99,7 +99,7 @@ class Evaluator {
         return BufferRef{whole.name, whole.begin + low, whole.begin + high};
     }
 
-    Value reduction(const Node& node) {
+    Value fold(const Node& node) {
         const int64_t start = to_integer(value(node.operands[0])), stop = to_integer(value(node.operands[1]));
         const int64_t step = to_integer(value(node.operands[2]));
         if (step <= 0) throw Error("a range's step must be positive");

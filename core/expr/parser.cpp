@@ -158,7 +158,7 @@ class Parser {
         Node node = make(Kind::call, name);
         while (!accept(")")) {
             Node argument = expression();
-            if (node.operands.empty() && accept("for")) return reduction(name, std::move(argument));
+            if (node.operands.empty() && accept("for")) return fold(name, std::move(argument));
             adopt(node, std::move(argument));
             if (!at(")")) expect(",");
         }
@@ -166,7 +166,7 @@ class Parser {
         return node;
     }
 
-    Node reduction(const std::string& name, Node body) {
+    Node fold(const std::string& name, Node body) {
         if (name != "sum" && name != "min" && name != "max")
             throw Error(formatted("only sum, min and max take 'for', and {} does not", name));
         const std::string variable = identifier();
@@ -179,7 +179,7 @@ class Parser {
         expect(")");
         if (at("if")) throw Error("a filter goes in the term: sum(x if condition else 0 for k in range(n))");
         expect(")");
-        Node node = make(Kind::reduction, name, std::move(start), std::move(stop), std::move(step), std::move(body));
+        Node node = make(Kind::fold, name, std::move(start), std::move(stop), std::move(step), std::move(body));
         node.variable = variable;
         return node;
     }

@@ -12,7 +12,7 @@ std::set<std::string> free_names(const Node& node) {
         names.insert(node.name);
     for (const Node& operand : node.operands) {
         std::set<std::string> inner = free_names(operand);
-        if (node.kind == Node::Kind::reduction && &operand == &node.operands.back()) inner.erase(node.variable);
+        if (node.kind == Node::Kind::fold && &operand == &node.operands.back()) inner.erase(node.variable);
         names.merge(inner);
     }
     return names;

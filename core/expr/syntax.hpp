@@ -21,7 +21,7 @@ struct Node {
         conditional,  ///< operands[1] if operands[0] else operands[2]
         element,      ///< name[operands...].field
         slice,        ///< name[operands[0]:operands[1]]; a bound that is left out is null
-        reduction,    ///< name(operands[3] for variable in range(operands[0], operands[1], operands[2]))
+        fold,         ///< name(operands[3] for variable in range(operands[0], operands[1], operands[2]))
     };
 
     Kind kind = Kind::literal;

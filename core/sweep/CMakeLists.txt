@@ -1,1 +1,1 @@
-kernelab_library(sweep USES base HOT)
+kernelab_library(sweep USES config HOT)

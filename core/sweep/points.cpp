@@ -23,7 +23,9 @@ bool none_fails(const std::vector<expr::Node>& conditions, const Bindings& bindi
 class Conditions {
   public:
     Conditions(const Variant& variant, Bindings bindings)
-        : variant_(&variant), bindings_(std::move(bindings)), exists_(none_fails(variant.problem_conditions, bindings_)) {}
+        : variant_(&variant),
+          bindings_(std::move(bindings)),
+          exists_(none_fails(variant.problem_conditions, bindings_)) {}
 
     bool operator()(const Choice& choice, size_t depth) {
         if (!exists_) return false;
@@ -57,7 +59,8 @@ void add_sorted(Hasher& hasher, const Json& values) {
 }  // namespace
 
 std::vector<int64_t> Point::order() const {
-    std::vector<int64_t> places = {static_cast<int64_t>(experiment), static_cast<int64_t>(problem), static_cast<int64_t>(variant)};
+    std::vector<int64_t> places = {static_cast<int64_t>(experiment), static_cast<int64_t>(problem),
+                                   static_cast<int64_t>(variant)};
     places.insert(places.end(), choice.begin(), choice.end());
     return places;
 }
@@ -80,7 +83,8 @@ SearchSpace tuning_space(const Experiment& experiment, const Point& point, const
     SearchSpace space{.allows = Conditions(variant, Bindings(experiment, variant, point.problem, device))};
     for (const Axis& axis : variant.tune) {
         std::vector<double>& numbers = space.axes.emplace_back();
-        for (const expr::Value& value : axis.values) numbers.push_back(expr::is_number(value) ? expr::to_real(value) : NAN);
+        for (const expr::Value& value : axis.values)
+            numbers.push_back(expr::is_number(value) ? expr::to_real(value) : NAN);
     }
     return space;
 }

@@ -1,0 +1,108 @@
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/stopwatch.hpp"
+#include "cuda/open.hpp"
+#include "cuda/queue.hpp"
+#include "cuda/tensor_map.hpp"
+#include "cuda/timer.hpp"
+
+namespace kernelab {
+namespace cuda {
+namespace {
+
+class GpuDevice final : public Device, public Gpu {
+  public:
+    GpuDevice(int ordinal, DeviceInfo info, Compiler& compiler)
+        : context_(ordinal), info_(std::move(info)), compiler_(compiler) {}
+
+    const DeviceInfo& info() const override { return info_; }
+
+    uint64_t free_memory() const override {
+        size_t free = 0, total = 0;
+        context_.api.cuMemGetInfo(&free, &total);
+        return free;
+    }
+
+    std::unique_ptr<Memory> allocate(uint64_t bytes, MemoryKind kind, std::string_view label) override {
+        return std::make_unique<GpuMemory>(context_, bytes, kind, label);
+    }
+
+    void write(Address to, std::string_view bytes) override {
+        copy_now({to, reinterpret_cast<Address>(bytes.data()), bytes.size()});
+    }
+
+    std::string read(Address from, uint64_t bytes) override {
+        std::string contents(bytes, '\0');
+        copy_now({reinterpret_cast<Address>(contents.data()), from, bytes});
+        return contents;
+    }
+
+    std::unique_ptr<Module> load(const std::string& image) override {
+        return std::make_unique<GpuModule>(context_, image);
+    }
+
+    void run(std::span<const Operation> operations, const RunOptions& options) override {
+        run_to_end(context_, operations, options.timeout);
+        // This is where the driver prints what kernels have given to printf.
+        context_.check(context_.api.cuStreamSynchronize(context_.stream()), "running");
+    }
+
+    Gpu* gpu() override { return this; }
+
+    bool broken() const override { return context_.broken(); }
+    int blocks_per_sm(const Launch& launch) override { return kernel_of(launch).blocks_per_sm(launch); }
+    int active_clusters(const Launch& launch) override { return kernel_of(launch).active_clusters(launch); }
+    std::string encode(const TensorMap& map) override { return encode_tensor_map(context_, map); }
+    std::unique_ptr<Timer> timer(TimedWork work) override {
+        return make_timer(context_, instruments(), std::move(work));
+    }
+
+    void warm_up() override {
+        // A clock that is locked or capped never gets near its maximum, so the goal becomes the clock that it did
+        // reach.
+        Instruments& meter = instruments();
+        const Stopwatch stopwatch;
+        do {
+            context_.recycle_events();
+            meter.read_clock(20);
+            context_.wait(context_.mark(context_.stream()), 30);
+            if (meter.clock_mhz() >= 0.9 * warm_clock_mhz_) return;
+            meter.evict_cache();
+        } while (stopwatch.seconds() < 0.1);
+        warm_clock_mhz_ = meter.clock_mhz();
+    }
+
+    void set_profiled(bool profiled) override {
+        context_.check(profiled ? context_.api.cuProfilerStart() : context_.api.cuProfilerStop(),
+                       "switching the profiler");
+    }
+
+  private:
+    void copy_now(const Copy& copy) {
+        enqueue(context_, {copy});
+        context_.check(context_.api.cuStreamSynchronize(context_.stream()), "copying");
+    }
+
+    Instruments& instruments() {
+        if (!instruments_) instruments_.emplace(context_, info_, compiler_);
+        return *instruments_;
+    }
+
+    Context context_;
+    DeviceInfo info_;
+    Compiler& compiler_;
+    std::optional<Instruments> instruments_;
+    double warm_clock_mhz_ = 1e-3 * static_cast<double>(info_.clock_khz);
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Device> open_gpu(int ordinal, Compiler& compiler) {
+    std::vector<DeviceInfo> gpus = list_gpus();
+    if (ordinal < 0 || ordinal >= static_cast<int>(gpus.size()))
+        throw Refusal(formatted("there is no GPU {}: they are numbered 0 to {}", ordinal, gpus.size() - 1));
+    return std::make_unique<cuda::GpuDevice>(ordinal, std::move(gpus[ordinal]), compiler);
+}
+
+}  // namespace kernelab

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "cuda/resources.hpp"
+#include "jit/compiler.hpp"
+
+namespace kernelab::cuda {
+
+/// Queues the kernels of instruments.cu on the main stream.
+class Instruments {
+  public:
+    Instruments(Context& context, const DeviceInfo& info, Compiler& compiler);
+
+    void evict_cache();
+
+    /// The stream stops here until release(), or for a short while at most.
+    void hold();
+    void release();
+    /// Whether the last hold ended without its release. Valid once the stream has passed it.
+    bool gave_up() const;
+
+    /// Keeps one thread busy for this long, and counts its cycles.
+    void read_clock(double microseconds);
+    /// Valid once the stream has passed the last read_clock().
+    double clock_mhz() const;
+
+  private:
+    struct Mailbox;
+    volatile Mailbox& mailbox() const;
+    void launch(const char* kernel, uint32_t blocks, uint32_t threads, std::vector<uint64_t> arguments);
+
+    Context& context_;
+    uint32_t sm_count_;
+    uint64_t eviction_bytes_;
+    GpuModule module_;
+    GpuMemory mailbox_, zeros_;
+};
+
+}  // namespace kernelab::cuda

@@ -1,0 +1,25 @@
+// Putting operations on streams.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "cuda/context.hpp"
+
+namespace kernelab::cuda {
+
+void enqueue(Context& context, const Operation& operation);
+
+/// Calls `queue_one` for each operation, between a fork from the main stream to those that they use and a join.
+void fork_and_join(Context& context, std::span<const Operation> operations,
+                   const std::function<void(const Operation&)>& queue_one);
+
+void enqueue_all(Context& context, std::span<const Operation> operations);
+
+/// Whether queueing it makes the host wait for the stream, as any use of pageable memory does.
+bool blocks_host(const Context& context, const Operation& operation);
+
+/// Runs the operations, and gives each `timeout` seconds.
+void run_to_end(Context& context, std::span<const Operation> operations, double timeout);
+
+}  // namespace kernelab::cuda

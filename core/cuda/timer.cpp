@@ -1,0 +1,142 @@
+#include "cuda/timer.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "cuda/queue.hpp"
+
+namespace kernelab::cuda {
+namespace {
+
+/// More than this behind a hold would fill the driver's queue, and the host would wait for the held stream.
+constexpr size_t most_held_operations = 256;
+constexpr double clock_reading_us = 10;
+
+class EventTimer final : public Timer {
+  public:
+    EventTimer(Context& context, Instruments& instruments, TimedWork work)
+        : context_(context), instruments_(instruments), work_(std::move(work)) {
+        const std::span<const Operation> all = work_.work;
+        for (size_t first = 0, next = 0; first < all.size(); first = next) {
+            while (next < all.size() && all[next].timed == all[first].timed) ++next;
+            stretches_.push_back({all.subspan(first, next - first)});
+        }
+        const bool blocks =
+            std::any_of(all.begin(), all.end(), [&](const Operation& o) { return blocks_host(context, o); });
+        if (blocks && work_.graph)
+            throw PointFailure(Status::invalid, "a graph cannot hold a step that uses pageable memory");
+        held_ = !blocks && (work_.graph || all.size() <= most_held_operations);
+        if (!work_.graph) return;
+        for (Stretch& stretch : stretches_) capture(stretch);
+        // The first launch of a graph uploads it, which is no part of its time.
+        run(false, [this] { queue_whole(); });
+    }
+
+    EventTimer(const EventTimer&) = delete;
+    EventTimer& operator=(const EventTimer&) = delete;
+
+    ~EventTimer() override {
+        for (const Stretch& stretch : stretches_)
+            if (stretch.graph != nullptr && !context_.broken()) context_.api.cuGraphExecDestroy(stretch.graph);
+    }
+
+    Sample sample() override {
+        // One hold that gives up may be the host's scheduler. Two in a row mean that the work itself waits.
+        for (int attempt = 0;; ++attempt) {
+            held_ = held_ && attempt < 2;
+            const std::vector<double> times = run(held_, [this] { queue_whole(); });
+            if (held_ && instruments_.gave_up()) continue;
+            Sample sample{.clock_mhz = instruments_.clock_mhz()};
+            for (const double time : times) sample.time_us += time;
+            return sample;
+        }
+    }
+
+    std::vector<double> sample_operations() override {
+        return run(held_ && work_.work.size() <= most_held_operations, [this] { queue_each(); });
+    }
+
+    bool held() const override { return held_; }
+
+  private:
+    /// Neighbouring operations that are all timed, or all not.
+    struct Stretch {
+        std::span<const Operation> operations;
+        CUgraphExec graph = nullptr;
+    };
+
+    void capture(Stretch& stretch) {
+        const Driver& api = context_.api;
+        CUgraph graph = nullptr;
+        context_.check(api.cuStreamBeginCapture(context_.stream(), CU_STREAM_CAPTURE_MODE_RELAXED),
+                       "capturing a graph");
+        try {
+            enqueue_all(context_, stretch.operations);
+        } catch (const PointFailure&) {
+            api.cuStreamEndCapture(context_.stream(), &graph);
+            throw;
+        }
+        context_.check(api.cuStreamEndCapture(context_.stream(), &graph), "capturing a graph");
+        const CUresult result = api.cuGraphInstantiateWithFlags(&stretch.graph, graph, 0);
+        api.cuGraphDestroy(graph);
+        context_.check(result, "building a graph");
+    }
+
+    void queue_whole() {
+        CUstream main = context_.stream();
+        for (const Stretch& stretch : stretches_) {
+            CUevent start = context_.mark(main);
+            if (stretch.graph != nullptr) {
+                context_.check(context_.api.cuGraphLaunch(stretch.graph, main), "launching a graph");
+            } else {
+                enqueue_all(context_, stretch.operations);
+            }
+            if (stretch.operations.front().timed) intervals_.emplace_back(start, context_.mark(main));
+        }
+    }
+
+    void queue_each() {
+        for (const Stretch& stretch : stretches_) {
+            fork_and_join(context_, stretch.operations, [this](const Operation& operation) {
+                CUstream stream = context_.stream(operation.stream);
+                CUevent start = context_.mark(stream);
+                enqueue(context_, operation);
+                intervals_.emplace_back(start, context_.mark(stream));
+            });
+        }
+    }
+
+    /// Gives the length of each interval that `queue` notes.
+    std::vector<double> run(bool held, const std::function<void()>& queue) {
+        context_.recycle_events();
+        intervals_.clear();
+        enqueue_all(context_, work_.reset);
+        if (work_.cold_cache) instruments_.evict_cache();
+        if (held) instruments_.hold();
+        queue();
+        instruments_.read_clock(clock_reading_us);
+        CUevent end = context_.mark(context_.stream());
+        instruments_.release();
+        context_.wait(end, work_.timeout * static_cast<double>(work_.work.size()));
+
+        std::vector<double> times;
+        times.reserve(intervals_.size());
+        for (const auto& [start, stop] : intervals_) times.push_back(context_.microseconds_between(start, stop));
+        return times;
+    }
+
+    Context& context_;
+    Instruments& instruments_;
+    TimedWork work_;
+    std::vector<Stretch> stretches_;
+    std::vector<std::pair<CUevent, CUevent>> intervals_;
+    bool held_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Timer> make_timer(Context& context, Instruments& instruments, TimedWork work) {
+    return std::make_unique<EventTimer>(context, instruments, std::move(work));
+}
+
+}  // namespace kernelab::cuda
