@@ -17,7 +17,7 @@ dependencies:
   - cuda-nvcc-impl
   - libcublas-dev
   - cli11
-  - fmt
+  - fmt >=9,<12
   - libboost-headers
   - libpng
   - libsqlite

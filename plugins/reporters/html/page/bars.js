@@ -2,11 +2,12 @@
 
 const MOST_BARS = 12;
 
-// Each variant's best. With few points, or one variant, there is room for the runners-up too.
+// Each variant's best. A lone variant shows its runners-up too, and a few points that have no ranks all show.
 function ladderRecords(records) {
-    if (records.length <= MOST_BARS) return records;
     const leaders = [...groupBy(records, (record) => record.variant).values()].map(leader);
-    if (leaders.filter((record) => !isBaseline(record)).length > 1) return leaders;
+    const rivals = leaders.filter((record) => !isBaseline(record));
+    if (records.length <= MOST_BARS && (rivals.length <= 1 || !rivals[0].rank)) return records;
+    if (rivals.length > 1) return leaders;
     const ranked = records.filter((record) => !isBaseline(record)).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
     return [...ranked.slice(0, MOST_BARS - 2), ...leaders.filter(isBaseline)];
 }
@@ -20,7 +21,7 @@ function drawBarFrame(canvas, section, records, {metric, least, most, labels, to
     const above = needed > 0.36 * canvas.width;
     const left = above ? 1 : needed + 12;
     const right = canvas.width - largest(labels.map((label) => canvas.measure(label, {bold: true}))) - 10;
-    const pitch = above ? 38 : settings.some(Boolean) ? 32 : 27;
+    const pitch = above ? 38 : Math.max(settings.some(Boolean) ? 32 : 27, Math.min(44, 240 / records.length));
     const bottom = top + pitch * records.length;
     const x = (value) => left + (right - left) * (value - least) / (most - least || 1);
     const y = (index) => top + pitch * index + (above ? 26 : pitch / 2);
@@ -43,7 +44,7 @@ function drawBarFrame(canvas, section, records, {metric, least, most, labels, to
             if (settings[index]) canvas.text(left - 10, y(index) + 7, settings[index], {...small, anchor: 'end'});
         }
     });
-    return {x, y, bottom, thickness: above ? 15 : 18, end: bottom + 42};
+    return {x, y, bottom, thickness: above ? 15 : Math.round(0.62 * pitch), end: bottom + 42};
 }
 
 // A label after a bar, on a patch that hides the lines behind it.
@@ -58,7 +59,7 @@ function drawLadder(canvas, {section, problem, metric}, records) {
     const baseline = records.find((record) => record.variant === problem.baseline);
     const withRatio = baseline && metric.key.endsWith('_per_s') && canvas.width > 420;
     const labels = records.map((record) => metric.text(metric.of(record)) +
-        (withRatio && record !== baseline ? ` · ${record.vs_baseline.toFixed(record.vs_baseline < 0.1 ? 3 : 2)}×` : ''));
+        (withRatio && record !== baseline ? ` · ${ratio(record.vs_baseline)}` : ''));
     const top = baseline ? 18 : 2;
     const least = Math.min(0, smallest(records.map(metric.of)));
     const most = largest(records.map(reach)) || 1;

@@ -14,7 +14,7 @@ function headline({section, problem}) {
         tile(problem.results.length > 1 ? 'Fastest' : 'Variant', best.variant, settingsText(best.tune)),
         tile('Median time', duration(time), [low > 0 && `± ${percent(Math.max(high - time, time - low) / time)}`, ...notes].filter(Boolean).join(', ')),
         rate && tile(rate.label, rate.text(rate.of(best)), share > 0 && `${percent(share)} of the device's peak`),
-        best.vs_baseline && tile('Against the baseline', `${significant(best.vs_baseline)}×`, `the speed of ${problem.baseline}`));
+        best.vs_baseline && tile('Against the baseline', ratio(best.vs_baseline), `the speed of ${problem.baseline}`));
 }
 
 function claimsCard({claims}) {

@@ -11,7 +11,8 @@ const significant = (value, digits = 3) => {
 const grouped = (value) => Math.round(value).toString().replace(/\B(?=(\d{3})+$)/g, ',');
 const trimmed = (value) => String(Number(value.toPrecision(6)));
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
-const percent = (share) => `${significant(100 * share, share < 0.1 ? 2 : 3).replace(/\.0$/, '')}%`;
+const percent = (share) => `${Number((100 * share).toPrecision(share < 0.1 ? 2 : 3))}%`;
+const ratio = (value) => `${value < 0.1 ? significant(value, 2) : value.toFixed(2)}×`;
 const plainNumber = (value) => (Number.isInteger(value) ? grouped(value) : significant(value));
 
 // The unit among `units`, each a thousand times the last, that suits a value, and its factor.

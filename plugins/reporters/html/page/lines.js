@@ -36,7 +36,9 @@ function sweepAlong(view, axis) {
         return {name, points: values.filter((value) => byValue.has(value)).map((value) => leader(byValue.get(value)))};
     });
     const reduced = series.reduce((count, {points}) => count + points.length, 0) < records.length;
-    return {axis, values, valueOf, series, held, reduced};
+    // A variant that was not tuned along this axis is no line.
+    const drawn = series.filter(({points}) => axis.kind === 'problem' || points.length > 1);
+    return {axis, values, valueOf, series: drawn, held, reduced};
 }
 
 function drawLines(canvas, {section, metric}, {axis, values, valueOf, series}) {

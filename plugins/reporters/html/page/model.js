@@ -36,7 +36,7 @@ const KNOWN_METRICS = new Map(Object.entries({
     time_us: {label: 'Time', units: TIME_UNITS, text: duration},
     gb_per_s: {label: 'Bandwidth', units: ['GB/s'], text: (value) => `${significant(value)} GB/s`},
     gflop_per_s: {label: 'Throughput', units: ['GFLOP/s', 'TFLOP/s']},
-    vs_baseline: {label: 'Speed against the baseline', heading: 'vs baseline', text: (v) => `${significant(v)}×`},
+    vs_baseline: {label: 'Speed against the baseline', heading: 'vs baseline', text: ratio},
     share_of_peak: {label: 'Share of peak', heading: 'of peak', share: true},
     time_spread: {label: 'Spread of the samples', heading: 'spread', share: true},
     occupancy: {share: true},

@@ -50,7 +50,10 @@ function tableCard(section) {
     }));
 
     const filter = element('input', {type: 'search', placeholder: 'Filter: tiled BLOCK=256 time_us<10', ariaLabel: 'Filter the points'});
-    const body = stateful({query: '', column: null, direction: 1, shown: PAGE_ROWS}, (state, update) => {
+    // A long sweep of one problem opens with its fastest points.
+    const sweep = section.problems.length === 1 && section.records.length > PAGE_ROWS;
+    const first = sweep && columns.find((column) => column.key === 'time_us');
+    const body = stateful({query: '', column: first, direction: 1, shown: PAGE_ROWS}, (state, update) => {
         filter.oninput = () => update({query: filter.value, shown: PAGE_ROWS});
         const matching = section.records.filter(parseFilter(state.query, columns));
         const records = state.column ? sortedBy(matching, state.column, state.direction) : matching;

@@ -4,7 +4,7 @@ function element(tag, properties = {}, ...children) {
     const [name, ...classes] = tag.split('.');
     const node = Object.assign(document.createElement(name), properties);
     node.classList.add(...classes);
-    for (const child of children.flat(2)) if (child || child === 0) node.append(child);
+    for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
     return node;
 }
 
