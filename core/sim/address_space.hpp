@@ -1,0 +1,73 @@
+// The addresses that kernels see. The upper 32 bits of an address pick a slot, and a slot holds one allocation in
+// its middle. So a look-up is one index, and an access that misses still says which allocation it was meant for.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace kernelab::sim {
+
+constexpr uint32_t slot_of(Address address) { return address >> 32; }
+
+// Generic addresses of what is not an allocation.
+inline constexpr Address shared_window = Address{0x7f00} << 32;
+inline constexpr Address local_window = Address{0x7f10} << 32;
+inline constexpr Address parameter_window = Address{0x7f20} << 32;
+inline constexpr Address function_window = Address{0x7f30} << 32;
+
+constexpr bool is_window(uint32_t slot) { return slot >= slot_of(shared_window) && slot <= slot_of(function_window); }
+
+/// The lower 32 bits of an allocation's address.
+inline constexpr uint32_t slot_origin = 0x4000'0000;
+
+enum class Storage : uint8_t { global, constant, pageable };
+
+struct Allocation {
+    struct Free {
+        void operator()(std::byte* data) const { std::free(data); }
+    };
+
+    std::unique_ptr<std::byte, Free> data;  ///< Null in a free slot.
+    uint32_t bytes = 0;
+    Storage storage = Storage::global;
+    std::string label;
+};
+
+/// Kernels may read the table from many threads; nothing changes it while they run.
+class AddressSpace {
+  public:
+    static constexpr uint64_t capacity = uint64_t{1} << 30;
+
+    /// Zeroed memory. Throws PointFailure(skipped) if it does not fit.
+    std::unique_ptr<Memory> allocate(uint64_t bytes, Storage storage, std::string_view label);
+    uint64_t free_bytes() const { return capacity - used_; }
+
+    const Allocation* find(uint32_t slot) const {
+        const uint32_t index = slot - first_slot;
+        return index < slots_.size() && slots_[index].data ? &slots_[index] : nullptr;
+    }
+
+    /// For the host's own accesses. Throws PointFailure(fault), starting with `action`, unless all bytes exist.
+    std::byte* host_pointer(Address address, uint64_t bytes, std::string_view action) const;
+
+    /// Where an access that is not inside an allocation lies: "just past the end of 'out' (4000 bytes)".
+    std::string describe_miss(Address address) const;
+
+  private:
+    class Owner;
+    static constexpr uint32_t first_slot = 0x10000;
+
+    std::vector<Allocation> slots_;
+    uint64_t used_ = 0;
+};
+
+/// Where an access lies that starts `offset` bytes into something of `size` bytes and does not fit in it.
+std::string describe_overrun(int64_t offset, uint64_t size, std::string_view what);
+
+}  // namespace kernelab::sim

@@ -1,0 +1,143 @@
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "sim/decode/builder.hpp"
+#include "sim/decode/decoder.hpp"
+#include "sim/ops/opcodes.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+/// Appends a variable to an area of `end` bytes.
+Extent append(const ptx::Variable& variable, uint32_t& end) {
+    const uint64_t offset = (end + variable.alignment - 1) / variable.alignment * variable.alignment;
+    if (offset + variable.bytes > max_local_bytes) {
+        throw PointFailure(Status::skipped, formatted("a thread needs more than the limit of {} of local memory",
+                                                      human_bytes(max_local_bytes)));
+    }
+    end = offset + variable.bytes;
+    return {static_cast<uint32_t>(offset), static_cast<uint32_t>(variable.bytes)};
+}
+
+std::optional<Type> declared_type(const ptx::Scope& scope, std::string_view name) {
+    if (const auto found = scope.registers.find(name); found != scope.registers.end()) return found->second;
+    for (size_t stem = name.size(); stem > 0 && is_digit(name[stem - 1]);) {
+        const auto family = scope.register_families.find(name.substr(0, --stem));
+        if (family == scope.register_families.end()) continue;
+        const std::optional<int64_t> number = parse_integer(name.substr(stem));
+        if (number && static_cast<uint64_t>(*number) < family->second.count) return family->second.type;
+    }
+    return std::nullopt;
+}
+
+template <class Value>
+const Value* look_up(const ptx::Function& function, std::map<std::string_view, Value> ptx::Scope::*table,
+                     std::string_view name, int scope) {
+    for (; scope >= 0; scope = function.scopes[scope].parent) {
+        const auto& entries = function.scopes[scope].*table;
+        if (const auto found = entries.find(name); found != entries.end()) return &found->second;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+FunctionBuilder::FunctionBuilder(ProgramBuilder& whole, const ptx::Function& source) : owner(whole), syntax(source) {}
+
+Function FunctionBuilder::build() {
+    place_variables();
+    function.code.reserve(syntax.statements.size() + 1);
+    for (const ptx::Statement& statement : syntax.statements) function.code.push_back(decode(statement));
+    function.code.push_back(decode({.opcode = "ret"}));  // Control may fall off the end.
+    lay_out(function);
+    place_registers(function, register_count_);
+    return std::move(function);
+}
+
+void FunctionBuilder::place_variables() {
+    const auto place = [&](const ptx::Variable& variable) {
+        return locals_[&variable] = append(variable, function.local_bytes);
+    };
+    for (const ptx::Variable& variable : syntax.parameters) {
+        if (syntax.is_kernel) kernel_parameters_[&variable] = append(variable, owner.program.parameter_bytes);
+        function.parameters.push_back(syntax.is_kernel ? kernel_parameters_[&variable] : place(variable));
+    }
+    for (const ptx::Variable& variable : syntax.results) function.results.push_back(place(variable));
+    // The user's arrays come last, so that an overrun leaves the frame.
+    for (const Space space : {Space::param, Space::local}) {
+        for (const ptx::Scope& scope : syntax.scopes) {
+            for (const auto& [name, variable] : scope.variables) {
+                if (variable.space == space) place(variable);
+            }
+        }
+    }
+}
+
+Instruction FunctionBuilder::decode(const ptx::Statement& statement) {
+    Instruction instruction;
+    Operand guard;
+    try {
+        Decoder decoder(*this, statement);
+        if (statement.guard) guard = decoder.value(*statement.guard, pred);
+        decode_opcode(decoder);
+        instruction = decoder.finish();
+    } catch (const Unsupported& unsupported) {
+        std::vector<std::string>& messages = owner.program.messages;
+        instruction = unsupported_instruction(messages.size());
+        messages.push_back(unsupported.detail.empty() ? statement.opcode
+                                                      : formatted("{} ({})", statement.opcode, unsupported.detail));
+    }
+    instruction.guard = guard;
+    instruction.line = owner.line_of(statement.location);
+    return instruction;
+}
+
+std::optional<Operand> FunctionBuilder::find_register(std::string_view name, int scope) {
+    for (; scope >= 0; scope = syntax.scopes[scope].parent) {
+        if (const auto known = registers_.find({scope, name}); known != registers_.end()) return known->second;
+        if (const std::optional<Type> type = declared_type(syntax.scopes[scope], name)) {
+            return registers_[{scope, name}] = new_register(width_of(*type));
+        }
+    }
+    return std::nullopt;
+}
+
+const ptx::Variable* FunctionBuilder::find_variable(std::string_view name, int scope) const {
+    if (const ptx::Variable* variable = look_up(syntax, &ptx::Scope::variables, name, scope)) return variable;
+    for (const auto* list : {&syntax.parameters, &syntax.results}) {
+        for (const ptx::Variable& variable : *list) {
+            if (variable.name == name) return &variable;
+        }
+    }
+    const auto found = owner.module.variables.find(name);
+    return found == owner.module.variables.end() ? nullptr : &found->second;
+}
+
+uint32_t FunctionBuilder::find_label(std::string_view name, int scope) const {
+    if (const uint32_t* statement = look_up(syntax, &ptx::Scope::labels, name, scope)) return *statement;
+    throw Unsupported{formatted("no label '{}'", name)};
+}
+
+const std::vector<std::string_view>& FunctionBuilder::find_branch_table(std::string_view name, int scope) const {
+    if (const auto* table = look_up(syntax, &ptx::Scope::branch_tables, name, scope)) return *table;
+    throw Unsupported{formatted("no table '{}'", name)};
+}
+
+Operand FunctionBuilder::new_register(Operand::Width width) { return {.width = width, .row = register_count_++}; }
+
+Operand FunctionBuilder::carry_flag() {
+    if (!carry_) carry_ = new_register(Operand::predicate);
+    return carry_;
+}
+
+std::optional<Extent> FunctionBuilder::local_extent(const ptx::Variable& variable) const {
+    const auto found = locals_.find(&variable);
+    return found == locals_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Extent> FunctionBuilder::kernel_parameter(const ptx::Variable& variable) const {
+    const auto found = kernel_parameters_.find(&variable);
+    return found == kernel_parameters_.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace kernelab::sim

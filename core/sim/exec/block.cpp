@@ -1,0 +1,96 @@
+#include "sim/exec/block.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+int warps_in(Dim3 block) { return static_cast<int>((block.count() + warp_size - 1) / warp_size); }
+
+std::string name_of(Dim3 position) { return formatted("({}, {}, {})", position.x, position.y, position.z); }
+
+}  // namespace
+
+Dim3 position_in(Dim3 shape, uint64_t number) {
+    const uint64_t row = number / shape.x;
+    return {static_cast<uint32_t>(number % shape.x), static_cast<uint32_t>(row % shape.y),
+            static_cast<uint32_t>(row / shape.y)};
+}
+
+Block::Block(const LaunchContext& context)
+    : launch(context),
+      program(context.program),
+      is_checked(context.is_checked),
+      is_counted(context.is_counted),
+      shared(program, context.dynamic_shared, warps_in(context.block), is_checked),
+      barriers(*this),
+      tally(program) {
+    const int count = warps_in(launch.block);
+    warps.reserve(count);
+    for (int index = 0; index < count; ++index) warps.emplace_back(*this, index);
+    for (int thread = 0; thread < count * warp_size; ++thread) {
+        const Dim3 place = position_in(launch.block, thread);
+        thread_index[0].push_back(place.x);
+        thread_index[1].push_back(place.y);
+        thread_index[2].push_back(place.z);
+    }
+}
+
+bool Block::run(uint64_t which, const std::function<bool(uint64_t)>& on_turn) {
+    number = which;
+    position = position_in(launch.grid, number);
+    output.clear();
+    deferred_.reset();
+    clock = 0;
+    shared.reset();
+    barriers.reset();
+    for (Warp& warp : warps) {
+        const uint64_t threads = launch.block.count() - warp.thread(0);
+        warp.start(threads >= warp_size ? all_lanes : lane_bit(static_cast<int>(threads)) - 1);
+    }
+    for (bool any_ran = true; std::exchange(any_ran, false);) {
+        for (Warp& warp : warps) {
+            if (warp.state != Warp::runnable) continue;
+            any_ran = true;
+            last_warp_ = &warp;
+            const uint64_t executed = warp.run();
+            clock += executed;
+            if (warp.state != Warp::runnable) barriers.warp_stopped(warp);
+            if (!on_turn(executed)) return false;
+        }
+    }
+    barriers.check_none_waits();
+    throw_deferred_fault();
+    return true;
+}
+
+std::string Block::whereabouts() const {
+    for (size_t k = 0; k < warps.size(); ++k) {
+        const Warp& warp = warps[(last_warp_->index + k) % warps.size()];
+        for (const Path& path : warp.paths) {
+            if (path.state > Path::yielded) continue;
+            const uint32_t line = path.frame->function->code[path.pc].line;
+            if (line != 0) return formatted("block {} was at {}", name_of(position), program.lines[line].name());
+        }
+    }
+    return formatted("block {} was running", name_of(position));
+}
+
+std::string Block::thread_name(int thread) const { return name_of(position_in(launch.block, thread)); }
+
+std::string Block::message(uint32_t line, int thread, const std::string& what) const {
+    return formatted("{}: thread {} of block {} {}", program.lines[line].name(), thread_name(thread), name_of(position),
+                     what);
+}
+
+void Block::fail(uint32_t line, int thread, const std::string& what) const {
+    throw_deferred_fault();
+    throw PointFailure(Status::fault, message(line, thread, what));
+}
+
+void Block::throw_deferred_fault() const {
+    if (deferred_) throw PointFailure(Status::fault, *deferred_);
+}
+
+}  // namespace kernelab::sim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/exec/block.hpp"
+
+namespace kernelab::sim {
+
+/// A launch that is estimated to need more warp instructions than this is skipped.
+inline constexpr double max_launch_instructions = 5e8;
+
+/// Runs all blocks of a launch on up to `threads` threads, and writes what they print to standard output.
+/// What it prints, throws and counts is what running the blocks in order would give. Throws PointFailure.
+void run_grid(const LaunchContext& launch, int threads, double timeout, Profile& profile);
+
+}  // namespace kernelab::sim

@@ -1,0 +1,174 @@
+#include "sim/exec/warp.hpp"
+
+#include <algorithm>
+
+#include "sim/exec/block.hpp"
+#include "sim/exec/exchange.hpp"
+#include "sim/exec/taint.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+constexpr uint64_t instructions_per_turn = 1 << 16;
+constexpr int max_idle_polls = 16;
+constexpr uint32_t no_rival = ~uint32_t{0};
+
+/// Callees finish before their callers go on.
+bool runs_before(const Path& a, const Path& b) {
+    return a.frame->depth != b.frame->depth ? a.frame->depth > b.frame->depth : a.pc < b.pc;
+}
+
+}  // namespace
+
+void Warp::start(Mask lanes) {
+    for (const std::unique_ptr<Frame>& old : frames_) old->unreturned = 0;
+    paths.clear();
+    pending_copies.clear();
+    local_taints.clear();
+    is_tainted = false;
+    idle_polls_ = 0;
+    state = runnable;
+    live = active = lanes;
+    pc_ = 0;
+    rival_pc_ = no_rival;
+    use_frame(new_frame(block.program.kernel(), lanes, 0));
+}
+
+void Warp::use_frame(Frame& other) {
+    frame = &other;
+    banks_ = {other.rows.data(), const_cast<Row*>(block.program.constants.data())};
+}
+
+uint64_t Warp::run() {
+    uint64_t executed = 0;
+    has_polled_ = false;
+    while (executed < instructions_per_turn) {
+        if (active == 0 && !resume_lowest_path()) return executed;
+        executed += run_path(instructions_per_turn - executed);
+        if (active == 0) continue;
+        // Lanes that poll for a whole turn may be waiting for others of this warp, in a way that went unnoticed.
+        const bool is_waiting = idle_polls_ >= max_idle_polls || (has_polled_ && executed >= instructions_per_turn);
+        if (is_waiting) idle_polls_ = 0;
+        wait(active, is_waiting ? Path::yielded : Path::ready);
+    }
+    return executed;
+}
+
+uint64_t Warp::run_path(uint64_t limit) {
+    const Instruction* code = frame->function->code.data();
+    LaunchTally::Segment* segments = block.tally.segments.data();
+    uint64_t executed = 0;
+    Mask counted_lanes = all_lanes;
+    int lane_count = warp_size;
+    do {
+        const Instruction* instruction = code + pc_;
+        const Instruction* end = instruction + instruction->segment_length;
+        if (active != counted_lanes) lane_count = std::popcount(counted_lanes = active);
+        segments[instruction->segment].runs += 1;
+        segments[instruction->segment].lanes += lane_count;
+        executed += instruction->segment_length;
+        pc_ += instruction->segment_length;
+        for (; instruction != end; ++instruction) {
+            const Mask lanes = instruction->guard ? active & predicate(instruction->guard) : active;
+            if (is_tainted) spread_taint(*this, *instruction, lanes);
+            if (lanes != 0) instruction->run(*this, *instruction, lanes);
+        }
+    } while (pc_ < rival_pc_ && executed < limit);
+    return executed;
+}
+
+void Warp::park(const Path& path) {
+    active &= ~path.lanes;
+    rival_pc_ = 0;
+    for (Path& other : paths) {
+        if (other.frame == path.frame && other.pc == path.pc && other.state == path.state) {
+            other.lanes |= path.lanes;
+            return;
+        }
+    }
+    paths.push_back(path);
+}
+
+bool Warp::resume_lowest_path() {
+    complete_collectives(*this);
+    const Path* lowest = nullptr;
+    for (const Path& path : paths) {
+        if (path.state == Path::ready && (!lowest || runs_before(path, *lowest))) lowest = &path;
+    }
+    if (!lowest) {
+        state = live == 0 ? finished : blocked;
+        for (Path& path : paths) {
+            if (path.state != Path::yielded) continue;
+            path.state = Path::ready;
+            state = runnable;
+        }
+        return false;
+    }
+    use_frame(*lowest->frame);
+    pc_ = lowest->pc;
+    rival_pc_ = no_rival;
+    std::erase_if(paths, [&](const Path& path) {
+        if (path.state != Path::ready || path.frame != frame) return false;
+        if (path.pc == pc_) active |= path.lanes;
+        if (path.pc != pc_) rival_pc_ = std::min(rival_pc_, path.pc);
+        return path.pc == pc_;
+    });
+    return true;
+}
+
+void Warp::exit(Mask lanes) {
+    live &= ~lanes;
+    active &= ~lanes;
+    rival_pc_ = 0;
+}
+
+void Warp::note_poll(uint64_t address) {
+    has_polled_ = true;
+    idle_polls_ = std::exchange(polled_address_, address) == address ? idle_polls_ + 1 : 0;
+    if (idle_polls_ >= max_idle_polls) rival_pc_ = 0;
+}
+
+uint64_t Warp::get(Operand operand, int lane) const {
+    switch (operand.width) {
+        case Operand::narrow: return values<uint32_t>(operand)[lane];
+        case Operand::wide: return values<uint64_t>(operand)[lane];
+        case Operand::predicate: return has_lane(predicate(operand), lane);
+        default: return 0;
+    }
+}
+
+void Warp::get(Operand operand, Lanes<uint64_t>& to) const {
+    if (operand.width == Operand::narrow) {
+        std::copy_n(values<uint32_t>(operand), warp_size, to.begin());
+    } else if (operand.width == Operand::wide) {
+        std::copy_n(values<uint64_t>(operand), warp_size, to.begin());
+    } else {
+        const Mask bits = operand ? predicate(operand) : 0;
+        for (int lane = 0; lane < warp_size; ++lane) to[lane] = (bits & lane_bits[lane]) != 0;
+    }
+}
+
+void Warp::set(Operand operand, Mask lanes, const Lanes<uint64_t>& from) {
+    const auto value = [&](int lane) { return from[lane]; };
+    if (operand.width == Operand::narrow) assign_lanes(values<uint32_t>(operand), lanes, value);
+    if (operand.width == Operand::wide) assign_lanes(values<uint64_t>(operand), lanes, value);
+    if (operand.width == Operand::predicate) {
+        set_predicate(operand, lanes, lanes_where([&](int lane) { return from[lane] != 0; }));
+    }
+}
+
+uint32_t Warp::user_line(const Instruction& instruction) const {
+    uint32_t line = instruction.line;
+    for (const Frame* inner = frame; inner->caller; inner = inner->caller) {
+        const SourceLine& source = block.program.lines[line];
+        if (source.number != 0 && !source.in_toolkit) break;
+        line = inner->call->line;
+    }
+    return line;
+}
+
+void Warp::fail(const Instruction& instruction, int lane, const std::string& what) const {
+    block.fail(user_line(instruction), thread(lane), what);
+}
+
+}  // namespace kernelab::sim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "device/device.hpp"
+#include "sim/address_space.hpp"
+#include "sim/decode/program.hpp"
+
+namespace kernelab::sim {
+
+class LoadedModule;
+
+class LoadedKernel final : public Kernel {
+  public:
+    LoadedKernel(const LoadedModule& module, uint32_t function) : module_(module), function_(function) {}
+
+    /// Decoded on first use, so that a module's other kernels cost nothing.
+    const Program& program();
+
+  private:
+    const LoadedModule& module_;
+    uint32_t function_;
+    std::optional<Program> program_;
+};
+
+/// Parsed PTX, with memory for its variables.
+class LoadedModule final : public Module {
+  public:
+    LoadedModule(std::string text, AddressSpace& memory);
+    LoadedModule(const LoadedModule&) = delete;
+    LoadedModule& operator=(const LoadedModule&) = delete;
+
+    Kernel& kernel(const std::string& name) override;
+    std::optional<Region> symbol(const std::string& name) override;
+
+    Program decode(uint32_t function) const { return decode_kernel(syntax_, function, addresses_); }
+
+  private:
+    void initialise(const ptx::Variable& variable, std::byte* data);
+    Address address_of(std::string_view name);
+
+    const std::string text_;
+    const ptx::Module syntax_;
+    std::vector<std::unique_ptr<Memory>> variables_;
+    VariableAddresses addresses_;
+    std::map<uint32_t, LoadedKernel> kernels_;
+};
+
+}  // namespace kernelab::sim

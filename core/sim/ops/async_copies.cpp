@@ -1,0 +1,120 @@
+// cp.async. The data arrives as late as it may, at the wait, so code that forgets to wait does not work by luck.
+// Until then its place counts as never written.
+#include "base/format.hpp"
+#include "sim/ops/memory_model.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+/// The bytes past what a lane copies are zeros, and need not exist at the source.
+void read_source(Warp& warp, const Instruction& instruction, Mask lanes, PendingCopy& copy) {
+    Lanes<uint64_t> sizes;
+    warp.get(instruction.input(2), sizes);
+    if (instruction.input(2).width == Operand::predicate) {  // True means "ignore the source".
+        for (uint64_t& size : sizes) size = size != 0 ? 0 : instruction.bytes;
+    }
+    const Mask whole = lanes & lanes_where([&](int lane) { return sizes[lane] == instruction.bytes; });
+    const Reference source{instruction.input(1), instruction.offsets[1], Space::global, Use::read, instruction.bytes};
+    if (whole != 0) {
+        for_each_access(warp, instruction, source, whole, [&](const Access& access) {
+            if (warp.block.is_counted) count_access(warp, instruction, access, Use::read);
+            for (const int lane : each_lane(access.lanes))
+                copy_element(copy.data[lane].data(), access.at(lane), access.bytes);
+        });
+    }
+    for (const int lane : each_lane(lanes & ~whole)) {
+        if (sizes[lane] > instruction.bytes) {
+            warp.fail(instruction, lane,
+                      formatted("asks a copy of {} bytes to read {}", instruction.bytes, sizes[lane]));
+        }
+        const Address address = warp.get(source.base, lane) + source.offset;
+        if (sizes[lane] != 0 && address % instruction.bytes != 0) {
+            warp.fail(instruction, lane, formatted("copies {} bytes from a misaligned address", instruction.bytes));
+        }
+        for (uint32_t k = 0; k < sizes[lane]; ++k)
+            copy.data[lane][k] = *resolve_lane(warp, instruction, lane, address + k, 1);
+    }
+}
+
+void start_copy(Warp& warp, const Instruction& instruction, Mask lanes) {
+    PendingCopy copy{.instruction = &instruction, .lanes = lanes, .groups = warp.committed_groups};
+    read_source(warp, instruction, lanes, copy);
+
+    Access access;
+    resolve(warp, instruction, Reference::first(instruction, Use::write), lanes, access);
+    if (warp.block.is_counted) count_access(warp, instruction, access, Use::write);
+    for (const int lane : each_lane(warp.block.is_checked ? lanes : 0)) {
+        std::array<std::byte, 16> unknown;
+        unknown.fill(std::byte{SharedMemory::poison});
+        warp.block.shared.write(warp, instruction, access, lane, unknown.data());
+        warp.block.shared.forget(access.offsets[lane], access.bytes);
+    }
+    copy.offsets = access.offsets;
+    warp.pending_copies.push_back(copy);
+}
+
+void commit_group(Warp& warp, const Instruction& /*instruction*/, Mask lanes) {
+    for (const int lane : each_lane(lanes)) ++warp.committed_groups[lane];
+}
+
+/// Leaves only the latest `mode` groups pending.
+void wait_for_groups(Warp& warp, const Instruction& instruction, Mask lanes) {
+    SharedMemory& shared = warp.block.shared;
+    for (PendingCopy& copy : warp.pending_copies) {
+        const auto is_due = [&](int lane) {
+            return warp.committed_groups[lane] - copy.groups[lane] > instruction.mode;
+        };
+        const Mask due = copy.lanes & lanes & lanes_where(is_due);
+        for (const int lane : each_lane(due)) {
+            if (warp.block.is_checked) {
+                shared.deliver(warp, *copy.instruction, lane, copy.offsets[lane], copy.data[lane].data());
+            } else {
+                copy_element(shared.data() + copy.offsets[lane], copy.data[lane].data(), copy.instruction->bytes);
+            }
+        }
+        copy.lanes &= ~due;
+    }
+    std::erase_if(warp.pending_copies, [](const PendingCopy& copy) { return copy.lanes == 0; });
+}
+
+void wait_for_all(Warp& warp, const Instruction& instruction, Mask lanes) {
+    commit_group(warp, instruction, lanes);
+    wait_for_groups(warp, instruction, lanes);
+}
+
+void decode_copy(Decoder& decoder) {
+    Instruction& instruction = decoder.instruction;
+    const bool has_policy = take_cache_hints(decoder);
+    instruction.space = decoder.take_space();
+    decoder.require(instruction.space == Space::shared && decoder.take_space() == Space::global);
+    decoder.address(Space::shared, 0);
+    decoder.address(Space::global, 1);
+    const uint64_t bytes = instruction.bytes = decoder.next_immediate();
+    decoder.require(bytes == 4 || bytes == 8 || bytes == 16);
+    if (decoder.remaining() > (has_policy ? 1 : 0)) {
+        const std::optional<Operand> named =
+            decoder.function.find_register(decoder.peek().text, decoder.statement.scope);
+        decoder.input(named && named->width == Operand::predicate ? pred : u32);
+    } else {
+        decoder.add_input(decoder.constant(bytes, u32));
+    }
+    if (has_policy) decoder.next();
+    instruction.run = start_copy;
+}
+
+void decode_cp(Decoder& decoder) {
+    decoder.require(decoder.take("async"));
+    Instruction& instruction = decoder.instruction;
+    const std::optional<uint32_t> action = decoder.take_any({"commit_group", "wait_group", "wait_all"});
+    if (!action) return decode_copy(decoder);
+    instruction.run = std::array{commit_group, wait_for_groups, wait_for_all}[*action];
+    if (instruction.run == wait_for_groups) instruction.mode = decoder.next_immediate();
+}
+
+constexpr Opcode opcodes[] = {{"cp", decode_cp}};
+
+}  // namespace
+
+Opcodes copy_opcodes() { return opcodes; }
+
+}  // namespace kernelab::sim

@@ -1,0 +1,141 @@
+// atom and red. On global memory they are the CPU's own atomics, since other blocks run at the same time.
+#include <algorithm>
+#include <atomic>
+
+#include "sim/exec/taint.hpp"
+#include "sim/ops/float_format.hpp"
+#include "sim/ops/lanewise.hpp"
+#include "sim/ops/memory_model.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+enum Update : uint32_t {
+    add,
+    minimum,
+    maximum,
+    increment,
+    decrement,
+    bit_and,
+    bit_or,
+    bit_xor,
+    exchange,
+    compare_and_swap
+};
+
+uint64_t add_floats(Type type, Space space, uint64_t old, uint64_t value) {
+    if (type == f64) return to_bits(from_bits<double>(old) + from_bits<double>(value));
+    const Type element = type.element();
+    // The adder for f32 in global memory flushes subnormals. That for shared memory does not.
+    const auto flush = [&](uint64_t bits) {
+        return type == f32 && space == Space::global ? flush_subnormal(f32, bits) : bits;
+    };
+    uint64_t result = 0;
+    for (int shift = 0; shift < type.bits * type.count; shift += type.bits) {
+        const double sum =
+            sum_to_odd(float_value(element, flush(old >> shift)), float_value(element, flush(value >> shift)));
+        result |= flush(round_to_float(element, sum, Rounding::nearest)) << shift;
+    }
+    return result;
+}
+
+uint64_t updated(const Instruction& instruction, Space space, uint64_t bits, uint64_t value, uint64_t replacement) {
+    const Type type = instruction.type;
+    const uint64_t a = type.extend(bits), b = type.extend(value);
+    const bool is_less = type.is_signed() ? static_cast<int64_t>(a) < static_cast<int64_t>(b) : a < b;
+    switch (instruction.mode) {
+        case add: return type.is_float() ? add_floats(type, space, a, b) : a + b;
+        case minimum: return is_less ? a : b;
+        case maximum: return is_less ? b : a;
+        case increment: return a >= b ? 0 : a + 1;
+        case decrement: return a == 0 || a > b ? b : a - 1;
+        case bit_and: return a & b;
+        case bit_or: return a | b;
+        case bit_xor: return a ^ b;
+        case exchange: return b;
+        default: return a == b ? replacement : a;
+    }
+}
+
+/// Returns the old value.
+template <class U, class Change>
+U update_atomically(std::byte* place, Change change) {
+    const std::atomic_ref<U> memory(*reinterpret_cast<U*>(place));
+    U old = memory.load();
+    while (!memory.compare_exchange_weak(old, static_cast<U>(change(old)))) continue;
+    return old;
+}
+
+/// The same, through the checks. Whatever is computed from a never-written value counts as never written too.
+template <class Change>
+uint64_t update_checked(Warp& warp, const Instruction& instruction, const Access& access, int lane, Mask& unwritten,
+                        Change change) {
+    SharedMemory& shared = warp.block.shared;
+    const bool was_unwritten = shared.is_unwritten(access.offsets[lane], access.bytes);
+    uint64_t old = 0;
+    if (!was_unwritten) std::memcpy(&old, access.at(lane), access.bytes);
+    const uint64_t result = change(old);
+    shared.write(warp, instruction, access, lane, reinterpret_cast<const std::byte*>(&result));
+    const bool is_tainted = has_lane(taint_of(warp, instruction.input(1)).lanes, lane);
+    if (is_tainted || (was_unwritten && instruction.mode != exchange))
+        shared.forget(access.offsets[lane], access.bytes);
+    if (was_unwritten) unwritten |= lane_bit(lane);
+    return old;
+}
+
+void run_atomic(Warp& warp, const Instruction& instruction, Mask lanes) {
+    Lanes<uint64_t> values, replacements, results = {};
+    warp.get(instruction.input(1), values);
+    warp.get(instruction.input(2), replacements);
+    Mask unwritten = 0;
+    if (instruction.releases && warp.block.is_checked) warp.block.shared.order.fence(warp.index);
+    for_each_access(warp, instruction, Reference::first(instruction, Use::update), lanes, [&](const Access& access) {
+        const bool is_shared = access.space == Space::shared;
+        if (warp.is_tainted && !is_shared)
+            check_untainted(warp, instruction, instruction.input(1), access.lanes, "stores to global memory");
+        note_strong_read(warp, instruction, access);
+        for (const int lane : each_lane(access.lanes)) {
+            const auto change = [&](uint64_t old) {
+                const uint64_t result = updated(instruction, access.space, old, values[lane], replacements[lane]);
+                if (instruction.type.extend(result) != instruction.type.extend(old)) warp.note_progress();
+                return result;
+            };
+            results[lane] = is_shared && warp.block.is_checked
+                                ? update_checked(warp, instruction, access, lane, unwritten, change)
+                            : access.bytes == 8 ? update_atomically<uint64_t>(access.at(lane), change)
+                            : access.bytes == 4 ? update_atomically<uint32_t>(access.at(lane), change)
+                                                : update_atomically<uint16_t>(access.at(lane), change);
+        }
+    });
+    if (instruction.outputs == 0) return;
+    warp.set(instruction.operands[0], lanes, results);
+    if (unwritten != 0) set_taint(warp, instruction.operands[0], unwritten, {unwritten, warp.user_line(instruction)});
+}
+
+void decode_atomic(Decoder& decoder) {
+    Instruction& instruction = decoder.instruction;
+    take_ordering(decoder);
+    decoder.take("noftz");
+    const bool has_policy = take_cache_hints(decoder);
+    const Type type = instruction.type = decoder.take_type();
+    instruction.mode = decoder.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+    decoder.require(type.bits >= 16 && (!type.is_float() || instruction.mode == add));
+    if (decoder.name() == "atom") decoder.output(type);
+    instruction.space = decoder.address(decoder.take_space());
+    decoder.input(type);
+    if (instruction.mode == compare_and_swap) decoder.input(type);
+    if (has_policy) decoder.next();
+
+    instruction.bytes = type.bytes();
+    instruction.is_strong = instruction.polls = true;
+    instruction.releases |= instruction.mode >= exchange;  // Locks are made of these two, often without a fence.
+    instruction.run = run_atomic;
+}
+
+constexpr Opcode opcodes[] = {{"atom", decode_atomic}, {"red", decode_atomic}};
+
+}  // namespace
+
+Opcodes atomic_opcodes() { return opcodes; }
+
+}  // namespace kernelab::sim

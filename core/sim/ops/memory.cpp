@@ -1,0 +1,233 @@
+// Loads, stores and fences.
+#include "sim/exec/taint.hpp"
+#include "sim/ops/memory_model.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+/// Loads one element of a vector. Returns whether any lane got what never-written memory holds.
+template <class Element, class Word>
+bool gather(const Access& access, uint32_t shift, Word* to) {
+    alignas(32) Lanes<Word> values;
+    const std::byte* base = access.base + shift;
+    if (access.shape == Access::uniform) {
+        values.fill(read_unaligned<Element>(base + access.low));
+    } else if (access.shape == Access::consecutive && access.bytes == sizeof(Element)) {
+        for (int lane = 0; lane < warp_size; ++lane)
+            values[lane] = read_unaligned<Element>(base + access.low + lane * sizeof(Element));
+    } else {
+        for (int lane = 0; lane < warp_size; ++lane)
+            values[lane] = read_unaligned<Element>(base + access.offsets[lane]);
+    }
+    assign_lanes(to, access.lanes, [&](int lane) { return values[lane]; });
+    const auto poison = static_cast<Word>(static_cast<Element>(SharedMemory::poison * 0x0101'0101'0101'0101ULL));
+    Word seen = 0;
+    for (int lane = 0; lane < warp_size; ++lane) seen |= -static_cast<Word>(values[lane] == poison);
+    return seen != 0;
+}
+
+/// For elements that are narrower than their registers.
+[[gnu::noinline]] bool gather_any(Warp& warp, Type type, const Access& access, uint32_t shift, Operand to) {
+    Lanes<uint64_t> values = {};
+    bool saw_poison = false;
+    for (int lane = 0; lane < warp_size; ++lane) {
+        const std::byte* from = access.at(lane) + shift;
+        const uint64_t bits = type.bytes() == 1   ? read_unaligned<uint8_t>(from)
+                              : type.bytes() == 2 ? read_unaligned<uint16_t>(from)
+                              : type.bytes() == 4 ? read_unaligned<uint32_t>(from)
+                                                  : read_unaligned<uint64_t>(from);
+        saw_poison |= static_cast<uint8_t>(bits) == SharedMemory::poison;
+        values[lane] = type.extend(bits);
+    }
+    warp.set(to, access.lanes, values);
+    return saw_poison;
+}
+
+[[gnu::noinline]] void load_local_taints(Warp& warp, const Instruction& instruction, const Access& access) {
+    const uint32_t size = instruction.type.bytes();
+    for (const int lane : each_lane(access.lanes)) {
+        for (int k = 0; k < instruction.outputs; ++k) {
+            const uint32_t* taints = &warp.local_taints[access.offsets[lane] + k * size];
+            if (std::all_of(taints, taints + size, std::identity()))
+                set_taint(warp, instruction.operands[k], lane_bit(lane), {all_lanes, *taints - 1});
+        }
+    }
+}
+
+/// `Word` is the type of both the elements and the registers, or void if they differ.
+template <class Word>
+void run_load(Warp& warp, const Instruction& instruction, Mask lanes) {
+    for_each_access(warp, instruction, Reference::first(instruction, Use::read), lanes, [&](const Access& access) {
+        const bool is_checked = access.space == Space::shared && warp.block.is_checked;
+        if (instruction.is_strong) note_strong_read(warp, instruction, access);
+        if (warp.block.is_counted) count_access(warp, instruction, access, Use::read);
+        if (is_checked) warp.block.shared.note_read(warp, instruction, access);
+        const uint32_t size = instruction.type.bytes();
+        for (int k = 0; k < instruction.outputs; ++k) {
+            const Operand result = instruction.operands[k];
+            bool saw_poison = false;
+            if constexpr (std::is_void_v<Word>) {
+                saw_poison = gather_any(warp, instruction.type, access, k * size, result);
+            } else {
+                saw_poison = gather<Word>(access, k * size, warp.values<Word>(result));
+            }
+            if (is_checked && saw_poison) taint_unwritten(warp, instruction, access, result, k * size, size);
+        }
+        if (access.space == Space::local && !warp.local_taints.empty()) load_local_taints(warp, instruction, access);
+    });
+}
+
+/// The usual read of a kernel's parameter, whose place the decoder has checked.
+template <class Word>
+void load_parameter(Warp& warp, const Instruction& instruction, Mask lanes) {
+    const auto value = read_unaligned<Word>(warp.block.launch.parameters.data() + instruction.target);
+    assign_lanes(warp.values<Word>(instruction.operands[0]), lanes, [=](int) { return value; });
+}
+
+[[gnu::noinline]] void store_taints(Warp& warp, const Instruction& instruction, const Access& access) {
+    const uint32_t size = instruction.type.bytes();
+    for (int k = 0; k + 1 < instruction.inputs(); ++k) {
+        const Operand value = instruction.input(k + 1);
+        const Taint taint = taint_of(warp, value);
+        if (access.space == Space::global)
+            check_untainted(warp, instruction, value, access.lanes, "stores to global memory");
+        if (access.space == Space::local && taint.lanes != 0) warp.local_taints.resize(warp.local_memory.size());
+        for (const int lane : each_lane(access.lanes)) {
+            const uint32_t offset = access.offsets[lane] + k * size;
+            const bool is_tainted = has_lane(taint.lanes, lane);
+            if (access.space == Space::shared && is_tainted) warp.block.shared.forget(offset, size);
+            if (access.space == Space::local && !warp.local_taints.empty())
+                std::fill_n(&warp.local_taints[offset], size, is_tainted ? taint.line + 1 : 0);
+        }
+    }
+}
+
+void stage(const Warp& warp, const Instruction& instruction, Payload& payload) {
+    const uint32_t size = instruction.type.bytes();
+    for (int k = 0; k + 1 < instruction.inputs(); ++k) {
+        const Operand value = instruction.input(k + 1);
+        // Whole words are copied. What is too much is overwritten by the next element, or never stored.
+        if (value.width == Operand::wide && size == 8) {
+            for (int lane = 0; lane < warp_size; ++lane)
+                std::memcpy(&payload[lane][k * size], warp.values<uint64_t>(value) + lane, 8);
+        } else {
+            const uint32_t* words = warp.values<uint32_t>(value);
+            const int step = value.width == Operand::wide ? 2 : 1;
+            for (int lane = 0; lane < warp_size; ++lane) std::memcpy(&payload[lane][k * size], words + lane * step, 4);
+        }
+    }
+}
+
+void run_store(Warp& warp, const Instruction& instruction, Mask lanes) {
+    Payload payload;
+    stage(warp, instruction, payload);
+    if (instruction.releases) run_fence(warp, instruction, lanes);
+    for_each_access(warp, instruction, Reference::first(instruction, Use::write), lanes, [&](const Access& access) {
+        if (warp.block.is_counted) count_access(warp, instruction, access, Use::write);
+        if (access.space != Space::local) warp.note_progress();
+        if (access.space == Space::shared && warp.block.is_checked) {
+            for (const int lane : each_lane(access.lanes))
+                warp.block.shared.write(warp, instruction, access, lane, payload[lane].data());
+        } else {
+            for (const int lane : each_lane(access.lanes))
+                copy_element(access.at(lane), payload[lane].data(), access.bytes);
+        }
+        if (warp.is_tainted) store_taints(warp, instruction, access);
+    });
+}
+
+/// The modifiers of ld and st. Returns the number of elements.
+size_t take_modifiers(Decoder& decoder) {
+    Instruction& instruction = decoder.instruction;
+    take_ordering(decoder);
+    instruction.space = decoder.take_space();
+    instruction.type = decoder.take_type();
+    const size_t count = decoder.take("v2") ? 2 : decoder.take("v4") ? 4 : 1;
+    instruction.bytes = count * instruction.type.bytes();
+    decoder.require(instruction.bytes >= 1 && instruction.bytes <= 16);
+    return count;
+}
+
+/// Where among the kernel's parameters the next operand is, if it names one and the access fits.
+std::optional<uint32_t> find_parameter(Decoder& decoder) {
+    if (decoder.peek().items.size() != 1) return std::nullopt;
+    const ptx::Term& address = decoder.peek().items[0];
+    const ptx::Variable* variable = decoder.function.find_variable(address.text, decoder.statement.scope);
+    const std::optional<Extent> extent = variable ? decoder.function.kernel_parameter(*variable) : std::nullopt;
+    if (!extent || address.value > extent->bytes || address.value + decoder.instruction.bytes > extent->bytes)
+        return std::nullopt;
+    return extent->offset + address.value;
+}
+
+void decode_ld(Decoder& decoder) {
+    Instruction& instruction = decoder.instruction;
+    const bool is_fetched_again = decoder.has("cv"), has_policy = take_cache_hints(decoder);
+    for (const ptx::Term& element : decoder.next_vector(take_modifiers(decoder))) {
+        decoder.add_output(decoder.destination(element, instruction.type, Decoder::loose));
+    }
+    const std::optional<uint32_t> parameter = find_parameter(decoder);
+    instruction.space = decoder.address(instruction.space);
+    if (has_policy) decoder.next();
+    instruction.is_strong |= is_fetched_again;
+    instruction.polls = instruction.is_strong;
+
+    const uint32_t size = instruction.type.bytes();
+    const auto fills = [&](Operand result) { return size == (result.width == Operand::wide ? 8 : 4); };
+    if (!std::all_of(instruction.operands.begin(), instruction.operands.begin() + instruction.outputs, fills)) {
+        instruction.run = tuned<run_load<void>>();
+    } else if (parameter && instruction.outputs == 1) {
+        instruction.target = *parameter;
+        instruction.run = size == 8 ? tuned<load_parameter<uint64_t>>() : tuned<load_parameter<uint32_t>>();
+    } else {
+        instruction.run = size == 8 ? tuned<run_load<uint64_t>>() : tuned<run_load<uint32_t>>();
+    }
+}
+
+void decode_st(Decoder& decoder) {
+    Instruction& instruction = decoder.instruction;
+    const bool has_policy = take_cache_hints(decoder);
+    const size_t count = take_modifiers(decoder);
+    instruction.space = decoder.address(instruction.space);
+    for (const ptx::Term& element : decoder.next_vector(count))
+        decoder.add_input(decoder.value(element, instruction.type, Decoder::loose));
+    if (has_policy) decoder.next();
+    instruction.run = tuned<run_store>();
+}
+
+void decode_fence(Decoder& decoder) {
+    decoder.ignore({"sc", "acq_rel", "acquire", "release"});
+    decoder.take_one({"cta", "gl", "gpu", "sys"});
+    decoder.instruction.run = run_fence;
+}
+
+void decode_prefetch(Decoder& decoder) {
+    decoder.take_space();
+    decoder.ignore({"L1", "L2", "L2::evict_last", "L2::evict_normal"});
+    decoder.next();
+    decoder.instruction.run = do_nothing;
+}
+
+void decode_createpolicy(Decoder& decoder) {
+    decoder.ignore({"fractional", "b64"});
+    take_cache_hints(decoder);
+    decoder.output(b64);
+    if (decoder.remaining() != 0) decoder.next();
+    decoder.instruction.run = do_nothing;
+}
+
+constexpr Opcode opcodes[] = {
+    {"ld", decode_ld},
+    {"st", decode_st},
+    {"ldu", decode_ld},
+    {"fence", decode_fence},
+    {"membar", decode_fence},
+    {"prefetch", decode_prefetch},
+    {"prefetchu", decode_prefetch},
+    {"createpolicy", decode_createpolicy},
+};
+
+}  // namespace
+
+Opcodes memory_opcodes() { return opcodes; }
+
+}  // namespace kernelab::sim

@@ -1,0 +1,25 @@
+// What the families that touch memory share.
+#pragma once
+
+#include "sim/exec/resolve.hpp"
+#include "sim/ops/opcodes.hpp"
+
+namespace kernelab::sim {
+
+/// Takes .volatile, .relaxed, .acquire, .release and the like, with their scopes.
+void take_ordering(Decoder& decoder);
+
+/// Takes the hints about caching, which change no result. Returns whether an operand with a policy follows.
+bool take_cache_hints(Decoder& decoder);
+
+void run_fence(Warp& warp, const Instruction& instruction, Mask lanes);
+
+/// Tells the race check and the scheduler of a volatile or atomic read, before it is made.
+void note_strong_read(Warp& warp, const Instruction& instruction, const Access& access);
+
+/// After a load from shared memory: taints the lanes of `result` that read `bytes` never-written bytes at `shift`
+/// past their addresses. They get zero, so that a bad index does not fault before a race can explain it.
+void taint_unwritten(Warp& warp, const Instruction& instruction, const Access& access, Operand result, uint32_t shift,
+                     uint32_t bytes);
+
+}  // namespace kernelab::sim

@@ -1,0 +1,47 @@
+// The instruction set: one table for each family, one file for each table.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "sim/decode/decoder.hpp"
+
+namespace kernelab::sim {
+
+struct Opcode {
+    std::string_view name;
+    /// Fills in the decoder's instruction, or throws Unsupported.
+    void (*decode)(Decoder& decoder);
+};
+
+using Opcodes = std::span<const Opcode>;
+
+// Where these three share a name, the instruction's type decides.
+Opcodes integer_opcodes();
+Opcodes float_opcodes();
+Opcodes half_opcodes();
+
+Opcodes atomic_opcodes();
+Opcodes bit_opcodes();
+Opcodes collective_opcodes();
+Opcodes comparison_opcodes();
+Opcodes control_opcodes();
+Opcodes conversion_opcodes();
+Opcodes copy_opcodes();
+Opcodes matrix_opcodes();
+Opcodes memory_opcodes();
+Opcodes move_opcodes();
+
+void decode_opcode(Decoder& decoder);
+
+Instruction uncounted_jump(uint32_t target);
+/// Throws PointFailure(skipped) when executed. `message` is in Program::messages.
+Instruction unsupported_instruction(uint32_t message);
+
+/// For a function that the module declares and the driver supplies, such as vprintf. Null if there is none.
+Handler find_system_call(std::string_view name, const CallSite& site);
+
+/// For hints, and for waits that are always over.
+void do_nothing(Warp& warp, const Instruction& instruction, Mask lanes);
+
+}  // namespace kernelab::sim

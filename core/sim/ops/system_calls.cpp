@@ -1,0 +1,151 @@
+// printf and assert, which PTX leaves to the driver.
+#include <cstdio>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "sim/exec/resolve.hpp"
+#include "sim/ops/opcodes.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+constexpr size_t max_block_output = 8 << 20;
+constexpr int max_field_width = 4096;
+
+/// One lane's view of a call.
+class Caller {
+  public:
+    Caller(Warp& warp, const Instruction& instruction, int lane)
+        : warp_(warp), instruction_(instruction), lane_(lane), site_(warp.frame->function->calls[instruction.target]) {}
+
+    uint64_t argument(int index) const {
+        uint64_t value = 0;
+        std::memcpy(&value, place(site_.arguments[index]),
+                    std::min<size_t>(site_.arguments[index].bytes, sizeof value));
+        return value;
+    }
+
+    void set_result(int32_t value) const {
+        if (!site_.results.empty() && site_.results[0].bytes == sizeof value)
+            std::memcpy(place(site_.results[0]), &value, sizeof value);
+    }
+
+    /// Reads the next of the values that are packed, each aligned to its size, from `address` on.
+    template <class T>
+    T take(Address& address) const {
+        address = (address + sizeof(T) - 1) / sizeof(T) * sizeof(T) + sizeof(T);
+        return read_unaligned<T>(resolve_lane(warp_, instruction_, lane_, address - sizeof(T), sizeof(T)));
+    }
+
+    std::string text(Address address, size_t limit = std::string::npos) const {
+        std::string text;
+        for (char next = 0; text.size() < limit && (next = take<char>(address)) != 0;) text += next;
+        return text;
+    }
+
+  private:
+    std::byte* place(Extent extent) const { return warp_.local(lane_) + warp_.frame->local_base + extent.offset; }
+
+    Warp& warp_;
+    const Instruction& instruction_;
+    int lane_;
+    const CallSite& site_;
+};
+
+/// Takes each conversion apart and builds a new one, so the C library sees only what is known to be safe.
+class Printer {
+  public:
+    explicit Printer(const Caller& caller)
+        : caller_(caller), format_(caller.text(caller.argument(0))), values_(caller.argument(1)) {}
+
+    /// Returns how many arguments it used.
+    int print(std::string& output) {
+        while (position_ < format_.size()) {
+            const char next = format_[position_++];
+            output += next != '%' || accept("%") ? std::string(1, next) : convert();
+        }
+        return used_;
+    }
+
+  private:
+    bool accept(std::string_view choices) {
+        const bool found = position_ < format_.size() && choices.find(format_[position_]) != std::string_view::npos;
+        position_ += found;
+        return found;
+    }
+
+    char last() const { return format_[position_ - 1]; }
+
+    template <class T>
+    T next_value() {
+        ++used_;
+        return caller_.take<T>(values_);
+    }
+
+    int number() {
+        if (accept("*")) return std::clamp(next_value<int32_t>(), -max_field_width, max_field_width);
+        int value = 0;
+        while (accept("0123456789")) value = std::min(10 * value + (last() - '0'), max_field_width);
+        return value;
+    }
+
+    std::string convert() {
+        const size_t start = position_ - 1;
+        std::string pattern = "%";
+        while (accept("-+ #0")) pattern += last();
+        const int width = number(), precision = accept(".") ? number() : -1;
+        int size = 4;
+        while (accept("hlzjtL")) size = last() == 'h' ? size / 2 : 8;
+
+        const auto with = [&](const std::string& ending, auto value) {
+            const std::string full = pattern + "*.*" + ending;
+            std::string text(std::max(std::snprintf(nullptr, 0, full.c_str(), width, precision, value), 0), ' ');
+            std::snprintf(text.data(), text.size() + 1, full.c_str(), width, precision, value);
+            return text;
+        };
+        if (accept("diouxX")) {
+            const Type type{last() == 'd' || last() == 'i' ? Type::signed_integer : Type::unsigned_integer,
+                            static_cast<uint8_t>(8 * std::max(size, 1))};
+            return with(std::string("j") + last(),
+                        type.extend(size == 8 ? next_value<uint64_t>() : next_value<uint32_t>()));
+        }
+        if (accept("eEfFgGaA")) return with({last()}, next_value<double>());
+        if (accept("c")) return with("c", next_value<int32_t>());
+        if (accept("p")) return with("s", formatted("{:#x}", next_value<uint64_t>()).c_str());
+        if (!accept("s")) return format_.substr(start, position_ - start);
+        const auto address = next_value<Address>();
+        return with("s", address == 0 ? "(null)" : caller_.text(address, precision).c_str());
+    }
+
+    const Caller& caller_;
+    const std::string format_;
+    Address values_;
+    size_t position_ = 0;
+    int used_ = 0;
+};
+
+void run_printf(Warp& warp, const Instruction& instruction, Mask lanes) {
+    std::string& output = warp.block.output;
+    for (const int lane : each_lane(lanes)) {
+        const Caller caller(warp, instruction, lane);
+        const size_t before = output.size();
+        caller.set_result(caller.argument(0) == 0 ? -1 : Printer(caller).print(output));
+        if (before > max_block_output) output.resize(before);
+    }
+}
+
+void run_failed_assertion(Warp& warp, const Instruction& instruction, Mask lanes) {
+    const Caller caller(warp, instruction, first_lane(lanes));
+    warp.fail(instruction, first_lane(lanes),
+              formatted("fails the assertion assert({})", caller.text(caller.argument(0))));
+}
+
+}  // namespace
+
+Handler find_system_call(std::string_view name, const CallSite& site) {
+    if (name == "vprintf" && site.arguments.size() == 2) return run_printf;
+    if (name == "__assertfail" && site.arguments.size() == 5) return run_failed_assertion;
+    return nullptr;
+}
+
+}  // namespace kernelab::sim
