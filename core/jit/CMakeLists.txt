@@ -1,5 +1,6 @@
 kernelab_library(jit USES base PRIVATE deps::cuda_headers)
 kernelab_embed(kernelab_jit ${CMAKE_CURRENT_SOURCE_DIR}/prelude/stand_ins.txt)
 kernelab_embed(kernelab_jit ${CMAKE_CURRENT_SOURCE_DIR}/prelude/probes.cuh)
+kernelab_embed(kernelab_jit ${CMAKE_CURRENT_SOURCE_DIR}/prelude/vector_math.cuh)
 get_filename_component(toolkit_root ${CUDAToolkit_BIN_DIR} DIRECTORY)
 set_source_files_properties(toolkit_search.cpp PROPERTIES COMPILE_DEFINITIONS KERNELAB_BUILD_TOOLKIT="${toolkit_root}")

@@ -38,11 +38,11 @@ Attempt with_nvrtc(const Job& job, const Removals& removals, const std::string& 
     StandardNames names = standard_names(job, removals);
     while (true) {
         const std::string prelude = names.declarations() + headers;
-        TranslationUnit unit = make_translation_unit(job, prelude, removals);
+        TranslationUnit unit = make_translation_unit(job, prelude, removals, Target::nvrtc);
         Program& program = unit.program;
         program.main += probes_code(probes);
         program.names = probe_expressions(probes);
-        program.headers.insert(stand_in_headers().begin(), stand_in_headers().end());
+
         std::vector<std::string>& options = program.options;
         options.insert(options.end(), {"--gpu-architecture=" + job.arch, "--ptxas-options=-v"});
         for (const auto& folder : toolkit().include_folders) options.push_back("-I" + folder.string());
@@ -67,7 +67,8 @@ Attempt with_nvcc(const Job& job, const Removals& removals, const std::filesyste
     const bool is_lenient = !removals.empty();
     const char* prelude =
         is_lenient ? "#include <cassert>\n#include <cfloat>\n#include <cstdint>\n#include <cstdio>\n" : "";
-    const TranslationUnit unit = make_translation_unit(job, prelude, removals, is_lenient);
+    const TranslationUnit unit =
+        make_translation_unit(job, prelude, removals, is_lenient ? Target::lenient_nvcc : Target::nvcc);
     return judged(job, unit, compile_with_nvcc(nvcc, job, unit.program));
 }
 

@@ -74,7 +74,9 @@ Attempt with_extractor(const Job& job, Extractor extractor) {
     for (int round = 0; round < most_rounds && last.failed(); ++round) {
         std::vector<Extractor::Place> places;
         for (const Diagnostic& error : last.errors)
-            if (!error.says("static assertion")) places.emplace_back(error.file, error.line);
+            if (!error.says("static assertion"))
+                places.push_back({error.file, error.line, error.says("must be a class or namespace name"),
+                                  error.says("is undefined") ? error.quoted() : ""});
         if (!extractor.drop_at(places)) break;
         last = attempt();
     }

@@ -37,8 +37,8 @@ std::string in_place_of(const Token& directive, const std::string& text) {
 
 class UnitWriter {
   public:
-    UnitWriter(const Job& job, const Removals& removals, bool forgives_missing)
-        : job_(job), removals_(removals), forgives_missing_(forgives_missing) {}
+    UnitWriter(const Job& job, const Removals& removals, Target target)
+        : job_(job), removals_(removals), target_(target) {}
 
     TranslationUnit write(const std::string& prelude) {
         Program& program = unit_.program;
@@ -46,6 +46,10 @@ class UnitWriter {
             program.headers[header_name(index)] = rewritten(index);
         for (const auto& [name, index] : job_.tree.named_files)
             program.headers[name] = formatted("#include \"{}\"\n", header_name(index));
+
+        // The toolkit's headers include a few of C's. They have files of their own with the names of the C++ ones.
+        for (const auto& [name, text] : stand_in_headers())
+            if (target_ == Target::nvrtc && (name.ends_with(".h") || name == "cstdio")) program.headers.emplace(name, text);
 
         program.main = prelude;
         program.options = job_.options.flags;
@@ -57,8 +61,12 @@ class UnitWriter {
                 program.main += definition(macro);
         }
         std::string forced_by_user;
-        for (const std::string& name : job_.options.forced_includes)
-            (job_.tree.named_files.contains(name) ? forced_by_user : program.main) += "#include \"" + name + "\"\n";
+        for (const std::string& name : job_.options.forced_includes) {
+            if (job_.tree.named_files.contains(name))
+                forced_by_user += "#include \"" + name + "\"\n";
+            else if (target_ != Target::nvrtc || !has_stand_in(name))
+                program.main += "#include <" + name + ">\n";
+        }
         for (const Macro& macro : job_.macros) program.main += definition(macro);
         program.main += formatted("{}#include \"{}\"\n", forced_by_user, header_name(0));
         return std::move(unit_);
@@ -93,18 +101,21 @@ class UnitWriter {
     /// Any header but the user's is included through a wrapper that hides the job's macros from it.
     std::string redirected(const SourceFile& file, const Include& include) {
         if (include.kind == Include::user) return '"' + header_name(include.file) + '"';
-        if (include.is_test || (job_.macros.empty() && !forgives_missing_)) return std::string(include.spelling);
-        std::string before, after;
-        if (forgives_missing_) before = formatted("#if __has_include({})\n", include.spelling);
-        for (const Macro& macro : job_.macros) {
-            before += formatted("#undef {}\n", macro.name);
-            after += definition(macro);
+        std::string body = line_directive(file.line_of(include.spelling), file.name);
+        body.append("#include ").append(include.spelling).append("\n");
+        if (include.kind == Include::vector_math) {
+            unit_.program.headers["__kernelab_files/vector_math.h"] = vector_math_stand_in();
+            body = "#include \"__kernelab_files/vector_math.h\"\n";
+        } else if (include.kind == Include::stand_in && target_ == Target::nvrtc) {
+            body = stand_in_headers().at(replace_all(include.name(), "\\", "/"));
+        } else if (include.is_test) {
+            return std::string(include.spelling);
+        } else if (target_ == Target::lenient_nvcc) {
+            body = formatted("#if __has_include({})\n{}#endif\n", include.spelling, body);
         }
-        if (forgives_missing_) after += "#endif\n";
+        for (const Macro& macro : job_.macros) body = formatted("#undef {}\n{}{}", macro.name, body, definition(macro));
         const std::string name = formatted("__kernelab_files/wrapper_{}.h", unit_.program.headers.size());
-        unit_.program.headers[name] =
-            formatted("{}{}#include {}\n{}", before, line_directive(file.line_of(include.spelling), file.name),
-                      include.spelling, after);
+        unit_.program.headers[name] = body;
         return '"' + name + '"';
     }
 
@@ -136,15 +147,15 @@ class UnitWriter {
 
     const Job& job_;
     const Removals& removals_;
-    bool forgives_missing_;
+    Target target_;
     TranslationUnit unit_;
 };
 
 }  // namespace
 
 TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals,
-                                      bool forgives_missing) {
-    return UnitWriter(job, removals, forgives_missing).write(prelude);
+                                      Target target) {
+    return UnitWriter(job, removals, target).write(prelude);
 }
 
 StandardNames standard_names(const Job& job, const Removals& removals) {

@@ -19,15 +19,17 @@ struct Trap {
     std::string message;
 };
 
+/// NVRTC is given the stand-ins. For a lenient nvcc, a header that it cannot find is left out.
+enum class Target { nvrtc, nvcc, lenient_nvcc };
+
 struct TranslationUnit {
     Program program;  ///< Without the probes and the options that depend on the compiler.
     std::vector<Trap> traps;
 };
 
-/// `prelude` comes before the job's macros and the source. With `forgives_missing`, a header that the compiler
-/// cannot find is left out.
+/// `prelude` comes before the job's macros and the source.
 TranslationUnit make_translation_unit(const Job& job, const std::string& prelude, const Removals& removals,
-                                      bool forgives_missing = false);
+                                      Target target);
 
 /// The standard names that the job uses outside the removed tokens.
 StandardNames standard_names(const Job& job, const Removals& removals);

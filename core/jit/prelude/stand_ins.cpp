@@ -13,9 +13,14 @@ constexpr std::string_view stand_ins_text =
 #include "stand_ins.txt.inc"
     ;
 
+constexpr std::string_view vector_math_text =
+#include "vector_math.cuh.inc"
+    ;
+
 struct StandIns {
     std::map<std::string, std::string> headers;
     std::map<std::string, std::string, std::less<>> lines;  ///< By the name that each declares.
+    NameSet only_if_undefined;
 };
 
 StandIns parse_stand_ins() {
@@ -35,6 +40,7 @@ StandIns parse_stand_ins() {
             name = line.substr(line.rfind(' ') + 1, line.size() - line.rfind(' ') - 2);
         }
         if (!name.empty()) parsed.lines[name] = text;
+        if (!name.empty() && current[0] == "(only-if-undefined)") parsed.only_if_undefined.insert(name);
         for (const std::string& header : current) parsed.headers[header] += text;
     }
     // NVRTC rejects the keyword, which nvcc only warns of.
@@ -71,7 +77,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> library_h
     {"array", "array"},
     {"tuple", "tuple make_tuple tie get tuple_size tuple_element apply"},
     {"complex", "complex"},
-    {"functional", "plus minus multiplies less greater equal_to"},
+    {"functional",
+     "plus minus multiplies divides modulus negate less less_equal greater greater_equal equal_to not_equal_to "
+     "logical_and logical_or bit_and bit_or bit_xor invoke"},
     {"bit", "bit_cast popcount countl_zero countr_zero has_single_bit bit_ceil bit_floor bit_width"},
     {"cstddef", "byte"},
 }};
@@ -105,8 +113,10 @@ const std::map<std::string, std::string>& stand_in_headers() { return stand_ins(
 
 bool has_stand_in(const std::string& name) { return stand_ins().headers.contains(name); }
 
+std::string_view vector_math_stand_in() { return vector_math_text; }
+
 const std::string& stand_ins_version() {
-    static const std::string once = hash_hex(stand_ins_text);
+    static const std::string once = Hasher().add(stand_ins_text).add(vector_math_text).hex();
     return once;
 }
 
@@ -127,7 +137,7 @@ void StandardNames::scan(std::span<const Token> tokens) {
         if (word == "std" && before == "namespace") uses_namespace_std_ = true;
         if (after == "<" && before != "::" && is_one_of(word, "numeric_limits is_same enable_if"))
             templates_.emplace(word);
-        if (!stand_ins().lines.contains(word)) continue;
+        if (!stand_ins().lines.contains(word) || stand_ins().only_if_undefined.contains(word)) continue;
         used_.emplace(word);
         const bool is_assigned = after == "=" && text_at(at + 2) != "=";
         if (!is_in_std && (is_assigned || (in_typedef && after == ";") || before == "define" || before == "struct"))
@@ -140,8 +150,6 @@ bool StandardNames::insist_on(const std::string& name) {
     const bool is_new = used_.insert(name).second;
     return declared_.erase(name) > 0 || is_new;
 }
-
-bool StandardNames::needs_toolkit_headers() const { return declarations().find("#include") != std::string::npos; }
 
 std::string StandardNames::declarations() const {
     std::string text;

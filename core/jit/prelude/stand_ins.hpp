@@ -15,6 +15,9 @@ namespace kernelab::jit {
 const std::map<std::string, std::string>& stand_in_headers();
 bool has_stand_in(const std::string& name);
 
+/// For the helper_math.h of NVIDIA's samples.
+std::string_view vector_math_stand_in();
+
 /// A hash of all the stand-ins.
 const std::string& stand_ins_version();
 
@@ -26,7 +29,6 @@ class StandardNames {
     bool insist_on(const std::string& name);
 
     std::string declarations() const;
-    bool needs_toolkit_headers() const;
 
   private:
     NameSet used_;      ///< Global names, such as uint32_t and FLT_MAX.

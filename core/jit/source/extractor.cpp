@@ -140,26 +140,34 @@ std::string Extractor::needed_includes() const {
 }
 
 std::optional<size_t> Extractor::expendable_piece_at(const Place& place) const {
-    const auto& [file_name, line] = place;
-    std::optional<size_t> found;
+    const bool lacks_type =
+        tree_.includes(Include::missing) && (place.lacks_namespace || dropped_names_.contains(place.undefined));
+    std::optional<size_t> innermost;
     for (size_t index = 0; index < kept_.size(); ++index) {
         const Piece& piece = outline_.pieces[index];
         const SourceFile& file = tree_.files[piece.file];
-        if (!kept_[index] || file.name != file_name || line < file.line_of(file.tokens[piece.first].text) ||
-            line > file.line_of(file.tokens[piece.end - 1].text))
-            continue;
-        // The innermost one that may go: a member, or else its whole class.
-        const auto may_go = [&](const Declaration& declaration) { return is_expendable(piece, declaration); };
-        if (!piece.declarations.empty() && std::all_of(piece.declarations.begin(), piece.declarations.end(), may_go))
-            found = index;
+        if (!kept_[index] || file.name != place.file || piece.declarations.empty()) continue;
+        const auto first = file.tokens.begin() + piece.first, last = file.tokens.begin() + piece.end - 1;
+        if (place.line < file.line_of(first->text) || place.line > file.line_of(last->text)) continue;
+
+        // An overload or a specialization for a type from a missing header is one that nothing here can select.
+        const bool is_unselectable = lacks_type && place.line <= file.line_of(std::find(first, last, "{")->text);
+        const auto may_go = [&](const Declaration& each) {
+            return is_expendable(piece, each) ||
+                   (is_unselectable && (each.is_specialization || each.kind == Declaration::function));
+        };
+        if (std::all_of(piece.declarations.begin(), piece.declarations.end(), may_go)) innermost = index;
     }
-    return found;
+    return innermost;
 }
 
 bool Extractor::drop_at(const std::vector<Place>& places) {
     const size_t before = dropped_.size();
     for (const Place& place : places)
         if (const std::optional<size_t> piece = expendable_piece_at(place)) dropped_.insert(*piece);
+    for (const size_t index : dropped_)
+        for (const Declaration& each : outline_.pieces[index].declarations)
+            dropped_names_.insert(each.names.begin(), each.names.end());
     find_reached();
     return dropped_.size() > before;
 }

@@ -32,7 +32,13 @@ class Extractor {
     /// Includes for what the kept code uses of the toolkit, which a removed header may have brought in.
     std::string needed_includes() const;
 
-    using Place = std::pair<std::string, int>;  ///< A file's name and a line.
+    /// Where a compiler found an error.
+    struct Place {
+        std::string file;
+        int line = 0;
+        bool lacks_namespace = false;  ///< The error is an unknown name before ::.
+        std::string undefined;         ///< Or this identifier.
+    };
 
     /// Drops the declarations there whose absence cannot change the meaning of code that compiles without them.
     /// False if there are none.
@@ -51,6 +57,7 @@ class Extractor {
     NameSet roots_, declared_, classes_, reached_;
     std::vector<bool> kept_;  ///< For each piece.
     std::set<size_t> dropped_;
+    NameSet dropped_names_;
 };
 
 }  // namespace kernelab::jit

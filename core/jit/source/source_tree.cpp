@@ -72,7 +72,7 @@ class TreeReader {
         else if (!name.starts_with('/') && is_in_toolkit(name))
             include.kind = Include::toolkit;
         else if (!fs::path(name).has_extension() || std::none_of(usual_folders().begin(), usual_folders().end(), is_in))
-            include.kind = Include::missing;
+            include.kind = fs::path(name).filename() == "helper_math.h" ? Include::vector_math : Include::missing;
         return include;
     }
 

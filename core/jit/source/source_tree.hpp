@@ -17,7 +17,7 @@ using NameSet = std::set<std::string, std::less<>>;
 
 /// A header's name in #include or __has_include.
 struct Include {
-    enum Kind { user, stand_in, toolkit, missing };
+    enum Kind { user, stand_in, vector_math, toolkit, missing };
 
     Kind kind = missing;
     std::string_view spelling;  ///< In the file's text, with its quotes or angle brackets.
