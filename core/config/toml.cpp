@@ -1,15 +1,10 @@
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-// TOML 1.1's inline tables, which may span lines and end in a comma.
-#define TOML_ENABLE_UNRELEASED_FEATURES 1
-#include <toml++/toml.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/setting.hpp"
+#include "config/toml_library.hpp"
 
 namespace kernelab {
 namespace {
