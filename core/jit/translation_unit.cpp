@@ -49,7 +49,8 @@ class UnitWriter {
 
         // The toolkit's headers include a few of C's. They have files of their own with the names of the C++ ones.
         for (const auto& [name, text] : stand_in_headers())
-            if (target_ == Target::nvrtc && (name.ends_with(".h") || name == "cstdio")) program.headers.emplace(name, text);
+            if (target_ == Target::nvrtc && (name.ends_with(".h") || name == "cstdio"))
+                program.headers.emplace(name, text);
 
         program.main = prelude;
         program.options = job_.options.flags;
@@ -104,7 +105,8 @@ class UnitWriter {
         std::string body = line_directive(file.line_of(include.spelling), file.name);
         body.append("#include ").append(include.spelling).append("\n");
         if (include.kind == Include::vector_math) {
-            unit_.program.headers["__kernelab_files/vector_math.h"] = vector_math_stand_in();
+            unit_.program.headers["__kernelab_files/vector_math.h"] =
+                line_directive(1, "helper_math.h").append(vector_math_stand_in());
             body = "#include \"__kernelab_files/vector_math.h\"\n";
         } else if (include.kind == Include::stand_in && target_ == Target::nvrtc) {
             body = stand_in_headers().at(replace_all(include.name(), "\\", "/"));

@@ -1,0 +1,61 @@
+#include "jit/survey.hpp"
+
+#include "base/text.hpp"
+#include "jit/project.hpp"
+
+namespace kernelab::testing {
+namespace {
+
+Survey survey_of(std::string_view source) {
+    Project project;
+    project.request.kernels = {};
+    project.write("a.cu", source);
+    SourceStore sources;
+    Compiler compiler(sources, project.cache.path());
+    return survey(compiler, project.request);
+}
+
+TEST_CASE("a survey finds each kernel that the preprocessor keeps") {
+    const Survey found = survey_of(R"(
+        #define MAKE(name) __global__ void name##_kernel(int) {}
+        MAKE(pasted)
+        __global__ void declared_only();
+        namespace a::b { static __global__ void nested(float* out, int n = 3) {} }
+        __global__ void twin(int) {}
+        __global__ void twin(float) {}
+        #ifdef NEVER
+        __global__ void guarded() {}
+        #endif
+        template <class T, int N> __global__ void launched(T*) {}
+        enum class Mode { fast, slow };
+        template <class T, Mode M, bool B = true> __global__ void guessed(T*) {}
+        template <class T> void host(T* p) { guessed<T, Mode::slow><<<1, 1>>>(p); launched<double, 7><<<1, 1>>>(0); })");
+    std::vector<std::string> names;
+    for (const SurveyedKernel& kernel : found.kernels) {
+        CHECK(kernel.compiled.status == Status::ok);
+        names.push_back(kernel.name + (kernel.has_guessed_arguments ? "?" : ""));
+    }
+    CHECK(join(names, " ") ==
+          "pasted_kernel a::b::nested twin(int) twin(float) launched<double, 7> guessed<float, Mode::fast>?");
+}
+
+TEST_CASE("a survey guesses macros, but only if that helps") {
+    const Survey found = survey_of("__global__ void k(REAL* p) { __shared__ REAL s[BLOCK_SIZE]; }");
+    CHECK(found.guessed_macros == std::vector<Macro>{{"REAL", "float"}, {"BLOCK_SIZE", "256"}});
+    const Survey broken = survey_of("__global__ void k() { CHECK(1); }");
+    CHECK(broken.guessed_macros.empty());
+    CHECK_SAYS(broken.kernels.at(0).compiled.message, "\"CHECK\" is undefined");
+    CHECK_FAILS(survey_of("int main() {}"), "defines no __global__ function");
+}
+
+TEST_CASE("parameters' names are told from their types") {
+    CHECK(jit::parameter_name("const float* __restrict__ x") == "x");
+    CHECK(jit::parameter_name("float rows[][16]") == "rows");
+    CHECK(jit::parameter_name("int n=3") == "n");
+    CHECK(jit::parameter_name("Vec<float, 3> v") == "v");
+    CHECK(jit::parameter_name("unsigned int").empty());
+    CHECK(jit::parameter_name("const Body*").empty());
+}
+
+}  // namespace
+}  // namespace kernelab::testing
