@@ -28,7 +28,7 @@ int64_t number_before(std::string_view text, std::string_view label) {
 }
 
 int64_t launch_bound(std::string_view ptx, const std::string& mangled) {
-    const std::string_view header = between(ptx, ".entry " + mangled + "(", "\n{");
+    const std::string_view header = between(ptx_entry(ptx, mangled), "(", "\n{");
     for (const char* directive : {".maxntid ", ".reqntid "}) {
         const std::string_view extents = between(header, directive, "\n");
         if (extents.empty()) continue;
@@ -64,6 +64,11 @@ bool read_resources(std::string_view log, std::string_view ptx, KernelInfo& kern
     kernel.stack_bytes = std::max(number_before(frame, " bytes stack"), number_before(usage, " bytes cumulative"));
     kernel.max_threads = launch_bound(ptx, kernel.mangled);
     return true;
+}
+
+std::string_view ptx_entry(std::string_view ptx, const std::string& mangled) {
+    const size_t at = ptx.rfind(".entry " + mangled + "(");
+    return at == npos ? std::string_view() : ptx.substr(at, ptx.find("\n}", at) - at);
 }
 
 std::string tidied_ptx(std::string_view ptx) {

@@ -93,6 +93,8 @@ std::string notes_on(const Job& job, const Extractor& extractor, const Attempt& 
             if (include.kind == Include::missing && missing.size() < most_shown &&
                 (include.spelling.starts_with('"') || include.spelling.find("helper_") != std::string::npos))
                 missing.push_back(include.name());
+    if (job.tree.names.contains("texture") && job.tree.names.contains("cudaBindTexture"))
+        return "\nnote: CUDA 12 removed texture references; only texture objects compile";
     for (const Diagnostic& error : attempt.errors)
         if (error.says("is undefined") && extractor.is_host_name(error.quoted()))
             return formatted("\nnote: {} is declared for the host; device code needs it to be __device__ or constexpr",

@@ -10,17 +10,11 @@
 namespace kernelab {
 namespace {
 
-bool mentions(const std::string& name, std::string_view parts) {
-    const std::vector<std::string> list = split(parts, ' ');
-    return std::any_of(list.begin(), list.end(),
-                       [&](const std::string& part) { return to_lower(name).find(part) != std::string::npos; });
-}
-
 /// A value that suits a constant of this name.
 std::string guess_number(const std::string& name, bool is_planar) {
-    if (mentions(name, "unroll vec per_ items elems coarse stride factor")) return "4";
-    if (mentions(name, "block thread tpb") && !mentions(name, "tile")) return is_planar ? "16" : "256";
-    if (mentions(name, "warp")) return mentions(name, "warps") ? "4" : "32";
+    if (name_mentions(name, "unroll vec per_ items elems coarse stride factor")) return "4";
+    if (name_mentions(name, "block thread tpb") && !name_mentions(name, "tile")) return is_planar ? "16" : "256";
+    if (name_mentions(name, "warp")) return name_mentions(name, "warps") ? "4" : "32";
     return name.size() == 2 && name[0] == 'T' ? "4" : "16";
 }
 
@@ -59,7 +53,7 @@ std::string guess_arguments(const jit::Outline& outline, const jit::KernelDeclar
         if (parameter.find('=') != std::string::npos || parameter.find("...") != std::string::npos) break;
         const std::string name = parameter.substr(parameter.rfind(' ') + 1);
         if (parameter.starts_with("typename") || parameter.starts_with("class"))
-            arguments.emplace_back(mentions(name, "index idx int offset size") ? "int" : type);
+            arguments.emplace_back(name_mentions(name, "index idx int offset size") ? "int" : type);
         else if (parameter.find("bool") != std::string::npos)
             arguments.emplace_back("false");
         else
@@ -151,7 +145,7 @@ class Surveyor {
             const bool is_new =
                 std::none_of(macros.begin(), macros.end(), [&](const Macro& m) { return m.name == name; });
             if (!error.says("is undefined") || !looks_like_macro(name) || !is_new) continue;
-            const bool is_type = jit::is_one_of(name, "T REAL FLOAT") || mentions(name, "type");
+            const bool is_type = jit::is_one_of(name, "T REAL FLOAT") || name_mentions(name, "type");
             macros.push_back({name, is_type ? "float" : guess_number(name, kernel.uses.contains("y"))});
         }
         return macros.size() > before;
@@ -163,6 +157,12 @@ class Surveyor {
 };
 
 }  // namespace
+
+bool name_mentions(const std::string& name, std::string_view parts) {
+    const std::vector<std::string> list = split(parts, ' ');
+    return std::any_of(list.begin(), list.end(),
+                       [&](const std::string& part) { return to_lower(name).find(part) != std::string::npos; });
+}
 
 Survey survey(Compiler& compiler, const CompileRequest& request) {
     const jit::SourceTree& tree = compiler.source_tree(request);

@@ -21,6 +21,9 @@ struct Survey {
     std::vector<Macro> guessed_macros;    ///< Names such as BLOCK_SIZE that the file uses and does not define.
 };
 
+/// Whether the name holds, in either case, one of the lower-case parts that spaces separate.
+bool name_mentions(const std::string& name, std::string_view parts);
+
 /// Covers the request's kernels, or all of the file's if it names none. Throws Refusal if there are none.
 Survey survey(Compiler& compiler, const CompileRequest& request);
 

@@ -38,7 +38,12 @@ std::string in_place_of(const Token& directive, const std::string& text) {
 class UnitWriter {
   public:
     UnitWriter(const Job& job, const Removals& removals, Target target)
-        : job_(job), removals_(removals), target_(target) {}
+        : job_(job), removals_(removals), target_(target), macros_(job.macros) {
+        // Headers shared with host compilers mark their CUDA parts with this as often as with __CUDACC__.
+        const NameSet& names = job.tree.names;
+        if (target == Target::nvrtc && names.contains("__NVCC__") && !names.contains("__CUDACC_RTC__"))
+            macros_.push_back({"__NVCC__", "1"});
+    }
 
     TranslationUnit write(const std::string& prelude) {
         Program& program = unit_.program;
@@ -68,7 +73,7 @@ class UnitWriter {
             else if (target_ != Target::nvrtc || !has_stand_in(name))
                 program.main += "#include <" + name + ">\n";
         }
-        for (const Macro& macro : job_.macros) program.main += definition(macro);
+        for (const Macro& macro : macros_) program.main += definition(macro);
         program.main += formatted("{}#include \"{}\"\n", forced_by_user, header_name(0));
         return std::move(unit_);
     }
@@ -115,7 +120,7 @@ class UnitWriter {
         } else if (target_ == Target::lenient_nvcc) {
             body = formatted("#if __has_include({})\n{}#endif\n", include.spelling, body);
         }
-        for (const Macro& macro : job_.macros) body = formatted("#undef {}\n{}{}", macro.name, body, definition(macro));
+        for (const Macro& macro : macros_) body = formatted("#undef {}\n{}{}", macro.name, body, definition(macro));
         const std::string name = formatted("__kernelab_files/wrapper_{}.h", unit_.program.headers.size());
         unit_.program.headers[name] = body;
         return '"' + name + '"';
@@ -150,6 +155,7 @@ class UnitWriter {
     const Job& job_;
     const Removals& removals_;
     Target target_;
+    std::vector<Macro> macros_;  ///< Those that only the user's files see.
     TranslationUnit unit_;
 };
 

@@ -93,6 +93,12 @@ TEST_CASE("conditionals may split a declaration") {
         #endif)") == "ok extracted");
 }
 
+TEST_CASE("conditions keep the values that they have under nvcc") {
+    CHECK(in_program(
+              "#include <cuda.h>\n#if defined(__NVCC__) && CUDA_VERSION >= 12000\n__global__ void k() {}\n#endif") ==
+          "ok extracted");
+}
+
 TEST_CASE("macros may make declarations and open namespaces") {
     CHECK(in_program(R"(
         #define BEGIN namespace lab {

@@ -59,6 +59,7 @@ bool shows(const Header& header, const NameSet& used) {
 
 bool is_header_needed(const std::string& header, const NameSet& used) {
     if (header.starts_with("cooperative_groups")) return used.contains("cooperative_groups");
+    if (header == "cuda.h" && used.contains("CUDA_VERSION")) return true;
     if (header.starts_with("cuda/")) return used.contains("cuda");
     if (header.starts_with("cub/"))
         return used.contains("cub") && header != "cub/cub.cuh" && !header.starts_with("cub/device/") &&

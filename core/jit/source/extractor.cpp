@@ -124,10 +124,12 @@ Removals Extractor::removed_declarations() const {
 
 Removals Extractor::removals() const {
     Removals removals = removed_declarations();
+    NameSet used = reached_;
+    used.insert(tree_.tested.begin(), tree_.tested.end());
     for (size_t file = 0; file < tree_.files.size(); ++file)
         for (const Include& include : tree_.files[file].includes)
             if (!include.is_test && (include.kind == Include::missing ||
-                                     (include.kind == Include::toolkit && !is_header_needed(include.name(), reached_))))
+                                     (include.kind == Include::toolkit && !is_header_needed(include.name(), used))))
                 removals[file][include.token] = true;
     return removals;
 }

@@ -76,6 +76,22 @@ std::vector<std::string> fields_of(const Outline& outline, const std::string& ty
     return fields;
 }
 
+std::string constant_text(const SourceTree& tree, const Outline& outline, const std::string& name) {
+    if (outline.macros.has(name)) return outline.macros.expand(tokenize(name));
+    for (const Piece& piece : outline.pieces) {
+        if (piece.parent || piece.declarations.size() != 1 || piece.declarations[0].kind != Declaration::variable ||
+            !piece.declarations[0].is_constant)
+            continue;
+        const auto tokens = std::span(tree.files[piece.file].tokens).subspan(piece.first, piece.end - piece.first - 1);
+        for (const std::span<const Token> part : split_at_commas(tokens)) {
+            const auto equals = std::find(part.begin(), part.end(), "=");
+            if (equals != part.begin() && equals != part.end() && *(equals - 1) == name)
+                return outline.macros.expand({equals + 1, part.end()});
+        }
+    }
+    return "";
+}
+
 std::string parameter_name(const std::string& parameter) {
     const std::string text = parameter + ';';
     const std::vector<Token> tokens = tokenize(text);

@@ -30,6 +30,9 @@ std::vector<std::string> device_variables_in(const Outline& outline);
 /// The data members of the struct with this unqualified name.
 std::vector<std::string> fields_of(const Outline& outline, const std::string& type);
 
+/// The definition of a macro or of a constant outside any function, with macros expanded: "33 * 1024". Empty if none.
+std::string constant_text(const SourceTree& tree, const Outline& outline, const std::string& name);
+
 /// "x" for "const float* x", and nothing for "unsigned int".
 std::string parameter_name(const std::string& parameter);
 
