@@ -48,13 +48,13 @@ Json verdicts(const StoredRun& run) {
 }  // namespace
 
 Handover::Handover(const StoredRun& run, const Json& options, const std::string& path) {
-    const Standings standings = rank_points(run);
+    const Ranking ranking = rank_points(run);
     Fields records;
     for (size_t index = 0; index < run.records.size(); ++index)
-        records.push_back(add_record(run.records[index], standings.points[index]));
+        records.push_back(add_record(run.records[index], ranking.points[index]));
 
     Fields problems;
-    for (const Contest& contest : standings.contests) {
+    for (const Contest& contest : ranking.contests) {
         Fields points;
         for (const size_t index : contest.points) points.push_back(records[index]);
         const Record* baseline = contest.baseline ? &run.records[*contest.baseline] : nullptr;

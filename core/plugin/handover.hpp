@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "plugin/field_store.hpp"
-#include "plugin/standings.hpp"
+#include "plugin/ranking.hpp"
 
 namespace kernelab {
 

@@ -25,7 +25,7 @@ Grid::Column Grid::make_column(const std::string& heading, const Texts& cells, b
         column.width = std::max(column.width, display_width(column.cells.back()));
     }
     const size_t space = column.heading.rfind(' ');
-    if (space != std::string::npos && display_width(column.heading) > std::max<size_t>(column.width, 9)) {
+    if (space != std::string::npos && space > 2 && display_width(column.heading) > std::max<size_t>(column.width, 9)) {
         column.above = column.heading.substr(0, space);
         column.heading.erase(0, space + 1);
     }

@@ -1,4 +1,4 @@
-#include "plugin/standings.hpp"
+#include "plugin/ranking.hpp"
 
 #include <doctest/doctest.h>
 
@@ -43,11 +43,11 @@ TEST_CASE("points compete only within one experiment, problem and device model")
     records[1].device = "B";
     records[2].problem.set("n", 2);
     records[3].experiment = "other";
-    const Standings standings = rank_points({.records = records});
-    REQUIRE(standings.contests.size() == 4);
-    CHECK(standings.contests[0].points == std::vector<size_t>{0, 4});
-    for (size_t index = 0; index < 4; ++index) CHECK(standings.points[index].best());
-    CHECK(standings.points[4].rank == 2);
+    const Ranking ranking = rank_points({.records = records});
+    REQUIRE(ranking.contests.size() == 4);
+    CHECK(ranking.contests[0].points == std::vector<size_t>{0, 4});
+    for (size_t index = 0; index < 4; ++index) CHECK(ranking.points[index].best());
+    CHECK(ranking.points[4].rank == 2);
 }
 
 TEST_CASE("a finalist is not beaten by a time from before the final") {
@@ -60,9 +60,9 @@ TEST_CASE("a finalist is not beaten by a time from before the final") {
 
 TEST_CASE("nothing is best on the simulator") {
     const Json manifest = Json::parse(R"({"devices": [{"name": "A", "simulated": true}]})");
-    const Standings standings = rank_points({.manifest = manifest, .records = {timed("a", 1)}});
-    CHECK(standings.contests[0].simulated);
-    CHECK(!standings.points[0].rank);
+    const Ranking ranking = rank_points({.manifest = manifest, .records = {timed("a", 1)}});
+    CHECK(ranking.contests[0].simulated);
+    CHECK(!ranking.points[0].rank);
 }
 
 TEST_CASE("the ratio is to the first baseline that ran: by GFLOP/s, else GB/s, else time") {

@@ -24,11 +24,11 @@ struct Contest {
     bool simulated = false;
 };
 
-struct Standings {
+struct Ranking {
     std::vector<Contest> contests;  ///< In the order of their first records.
     std::vector<Standing> points;   ///< One for each record.
 };
 
-Standings rank_points(const StoredRun& run);
+Ranking rank_points(const StoredRun& run);
 
 }  // namespace kernelab

@@ -1,4 +1,4 @@
-#include "plugin/standings.hpp"
+#include "plugin/ranking.hpp"
 
 #include <algorithm>
 #include <map>
@@ -80,11 +80,11 @@ void judge(Contest& contest, const std::vector<Record>& records, std::vector<Sta
 
 }  // namespace
 
-Standings rank_points(const StoredRun& run) {
-    Standings standings{form_contests(run), std::vector<Standing>(run.records.size())};
-    for (Contest& contest : standings.contests)
-        if (!contest.simulated) judge(contest, run.records, standings.points);
-    return standings;
+Ranking rank_points(const StoredRun& run) {
+    Ranking ranking{form_contests(run), std::vector<Standing>(run.records.size())};
+    for (Contest& contest : ranking.contests)
+        if (!contest.simulated) judge(contest, run.records, ranking.points);
+    return ranking;
 }
 
 }  // namespace kernelab
