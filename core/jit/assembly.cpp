@@ -71,6 +71,17 @@ std::string_view ptx_entry(std::string_view ptx, const std::string& mangled) {
     return at == npos ? std::string_view() : ptx.substr(at, ptx.find("\n}", at) - at);
 }
 
+std::string ptx_of_kernel(std::string_view ptx, const std::string& mangled) {
+    std::string kept;
+    bool is_other = false;
+    for (const std::string& line : split(ptx, '\n')) {
+        if (line.starts_with('.') && line.find(".entry ") != npos) is_other = line.find(' ' + mangled + '(') == npos;
+        if (!is_other && line.find("// .globl") == npos && line.find("// .weak") == npos) kept += line + '\n';
+        if (line == "}" || line == ";") is_other = false;
+    }
+    return kept;
+}
+
 std::string tidied_ptx(std::string_view ptx) {
     std::string tidy;
     for (const std::string& line : split(ptx, '\n')) {

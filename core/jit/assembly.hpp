@@ -15,6 +15,9 @@ bool read_resources(std::string_view log, std::string_view ptx, KernelInfo& kern
 /// The part of the PTX that defines one kernel, or nothing.
 std::string_view ptx_entry(std::string_view ptx, const std::string& mangled);
 
+/// The PTX without its other kernels.
+std::string ptx_of_kernel(std::string_view ptx, const std::string& mangled);
+
 /// PTX without the probes' variables, whose .file lines name files as messages do and not by absolute paths.
 std::string tidied_ptx(std::string_view ptx);
 

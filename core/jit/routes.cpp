@@ -91,6 +91,7 @@ std::string notes_on(const Job& job, const Extractor& extractor, const Attempt& 
     for (const SourceFile& file : job.tree.files)
         for (const Include& include : file.includes)
             if (include.kind == Include::missing && missing.size() < most_shown &&
+                std::count(missing.begin(), missing.end(), include.name()) == 0 &&
                 (include.spelling.starts_with('"') || include.spelling.find("helper_") != std::string::npos))
                 missing.push_back(include.name());
     if (job.tree.names.contains("texture") && job.tree.names.contains("cudaBindTexture"))

@@ -63,14 +63,32 @@ std::string guess_arguments(const jit::Outline& outline, const jit::KernelDeclar
     return join(arguments, ", ");
 }
 
+/// The parameter list that tells one overload from the others, with these template arguments filled in.
+std::string parameter_list(const jit::KernelDeclaration& kernel, const std::string& arguments) {
+    const std::vector<jit::Token> given = jit::tokenize(arguments);
+    const auto values = jit::split_at_commas(given);
+    const std::string list = kernel.signature().substr(kernel.name.size());
+    std::vector<jit::Token> tokens;
+    for (const jit::Token& token : jit::tokenize(list)) {
+        size_t at = 0;
+        const size_t count = std::min(values.size(), kernel.template_parameters.size());
+        while (at < count && !kernel.template_parameters[at].ends_with(' ' + std::string(token.text))) ++at;
+        if (at == count)
+            tokens.push_back(token);
+        else
+            tokens.insert(tokens.end(), values[at].begin(), values[at].end());
+    }
+    return jit::spelt(tokens);
+}
+
 /// The names to try for a kernel, best first. Guesses come last.
 std::vector<SurveyedKernel> candidates_for(const jit::Outline& outline, const jit::KernelDeclaration& kernel,
                                            bool is_overloaded) {
-    const std::string parameters = is_overloaded ? kernel.signature().substr(kernel.name.size()) : "";
-    if (kernel.template_parameters.empty()) return {{kernel, kernel.name + parameters}};
+    if (kernel.template_parameters.empty()) return {{kernel, is_overloaded ? kernel.signature() : kernel.name}};
     std::vector<SurveyedKernel> candidates;
     const auto add = [&](const std::string& arguments, bool is_guess) {
-        const std::string name = formatted("{}<{}>", kernel.name, arguments);
+        const std::string name =
+            formatted("{}<{}>{}", kernel.name, arguments, is_overloaded ? parameter_list(kernel, arguments) : "");
         if (std::none_of(candidates.begin(), candidates.end(), [&](const auto& other) { return other.name == name; }))
             candidates.push_back({kernel, name, is_guess});
     };
@@ -91,29 +109,44 @@ class Surveyor {
   public:
     Surveyor(Compiler& compiler, const CompileRequest& request) : compiler_(compiler), request_(request) {}
 
-    Survey run(const std::vector<std::vector<SurveyedKernel>>& choices) {
-        std::vector<SurveyedKernel> firsts;
-        firsts.reserve(choices.size());
-        for (const auto& candidates : choices) firsts.push_back(candidates[0]);
-        // One compile serves most files.
-        if (compile(firsts)) return {firsts, guessed_};
+    using Candidates = std::vector<SurveyedKernel>;
 
-        std::vector<SurveyedKernel> kernels;
-        for (const auto& candidates : choices) {
-            std::vector<SurveyedKernel> best;
-            for (const SurveyedKernel& candidate : candidates) {
-                std::vector<SurveyedKernel> one = {candidate};
-                const bool works = compile(one);
-                if (works || best.empty() || best[0].compiled.status == Status::invalid) best = one;
-                if (works) break;
-            }
-            const bool is_left_out = best[0].compiled.message.find("left out by an #if") != std::string::npos;
-            if (!is_left_out || choices.size() == 1) kernels.push_back(best[0]);
-        }
-        return {kernels, guessed_};
+    Survey run(std::span<const Candidates> choices) {
+        add_all(choices);
+        const auto is_left_out = [](const SurveyedKernel& kernel) {
+            return kernel.compiled.message.find("left out by an #if") != std::string::npos;
+        };
+        if (request_.kernels.empty() && !std::all_of(kernels_.begin(), kernels_.end(), is_left_out))
+            std::erase_if(kernels_, is_left_out);
+        return {kernels_, guessed_};
     }
 
   private:
+    /// One compile serves most files. After a failure, halving finds the kernels that caused it.
+    void add_all(std::span<const Candidates> choices) {
+        if (choices.size() == 1) return add_best(choices[0]);
+        std::vector<SurveyedKernel> firsts;
+        firsts.reserve(choices.size());
+        for (const Candidates& candidates : choices) firsts.push_back(candidates[0]);
+        if (compile(firsts)) {
+            kernels_.insert(kernels_.end(), firsts.begin(), firsts.end());
+        } else {
+            add_all(choices.first(choices.size() / 2));
+            add_all(choices.subspan(choices.size() / 2));
+        }
+    }
+
+    void add_best(const Candidates& candidates) {
+        std::vector<SurveyedKernel> best;
+        for (const SurveyedKernel& candidate : candidates) {
+            std::vector<SurveyedKernel> one = {candidate};
+            const bool works = compile(one);
+            if (works || best.empty() || best[0].compiled.status == Status::invalid) best = one;
+            if (works) break;
+        }
+        kernels_.push_back(best[0]);
+    }
+
     /// Guesses at undefined macros are kept only if they make the kernels compile.
     bool compile(std::vector<SurveyedKernel>& kernels) {
         CompileRequest request = request_;
@@ -153,6 +186,7 @@ class Surveyor {
 
     Compiler& compiler_;
     const CompileRequest& request_;
+    std::vector<SurveyedKernel> kernels_;
     std::vector<Macro> guessed_;
 };
 
@@ -178,13 +212,8 @@ Survey survey(Compiler& compiler, const CompileRequest& request) {
             if (has_name(kernel)) choices.push_back(candidates_for(outline, kernel, count > 1));
         return count > 0;
     };
-    for (const std::string& name : request.kernels) {
-        if (add_all_named(name)) continue;
-        const auto kernel = std::find_if(declared.begin(), declared.end(), [&](const jit::KernelDeclaration& each) {
-            return each.name == name.substr(0, name.find_first_of("<("));
-        });
-        choices.push_back({{kernel == declared.end() ? jit::KernelDeclaration{name} : *kernel, name}});
-    }
+    for (const std::string& name : request.kernels)
+        if (!add_all_named(name)) choices.push_back({{jit::find_kernel(declared, name), name}});
     jit::NameSet seen;
     for (const jit::KernelDeclaration& kernel : declared)
         if (request.kernels.empty() && seen.insert(kernel.name).second) add_all_named(kernel.name);

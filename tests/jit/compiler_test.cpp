@@ -82,6 +82,14 @@ TEST_CASE("standard names work with their headers and without") {
           "ok direct");
 }
 
+TEST_CASE("maths functions take integers as they do under nvcc") {
+    CHECK(outcome(Project().compile(R"(
+        __global__ void k(float* p, int n, int64_t wide) {
+            static_assert(sizeof(sqrt(n)) == 8 && sizeof(sqrt(*p)) == 4 && sizeof(pow(2, n)) == 8);
+            *p = std::ceil(n) + fmax(*p, 0.5) + ldexp(1, n) + min(wide, 1L);
+        })")) == "ok direct");
+}
+
 TEST_CASE("a source may define a standard name itself") {
     const Project project;
     CHECK(outcome(project.compile("typedef unsigned long uint64_t;\nconstexpr float M_PI = 3;\n"

@@ -39,6 +39,14 @@ TEST_CASE("a survey finds each kernel that the preprocessor keeps") {
           "pasted_kernel a::b::nested twin(int) twin(float) launched<double, 7> guessed<float, Mode::fast>?");
 }
 
+TEST_CASE("a survey tells overloaded templates apart") {
+    const Survey found = survey_of(
+        "template <class T> __global__ void k(T* p) {}\n"
+        "template <class T> __global__ void k(const T* p, int n) {}");
+    CHECK(found.kernels.at(0).name == "k<float>(float* p)");
+    CHECK(found.kernels.at(1).compiled.kernels.at(0).parameters.size() == 2);
+}
+
 TEST_CASE("a survey guesses macros, but only if that helps") {
     const Survey found = survey_of("__global__ void k(REAL* p) { __shared__ REAL s[BLOCK_SIZE]; }");
     CHECK(found.guessed_macros == std::vector<Macro>{{"REAL", "float"}, {"BLOCK_SIZE", "256"}});

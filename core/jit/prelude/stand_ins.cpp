@@ -17,10 +17,37 @@ constexpr std::string_view vector_math_text =
 #include "vector_math.cuh.inc"
     ;
 
+/// What NVRTC declares globally, and the C++ library in std too.
+constexpr std::string_view built_in_names =
+    "size_t ptrdiff_t clock_t printf malloc free memcpy memset abs labs llabs isnan isinf isfinite signbit";
+constexpr std::string_view math_functions =
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs fdim floor fma "
+    "fmax fmin fmod frexp hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan "
+    "nearbyint nextafter pow remainder remquo rint round scalbn sin sinh sqrt tan tanh tgamma trunc";
+
+/// The C++ library takes integers and mixed types for double, as in `sqrt(n)` and `pow(2, i)`. NVRTC finds those calls
+/// ambiguous, and `min(int64_t, long)` too, since its int64_t is not long.
+std::string promoting_overload(const std::string& name) {
+    if (name == "min" || name == "max")
+        return formatted(
+            "template <class __A, class __B, char (*)[sizeof(__A) == 8 && sizeof(__B) == 8 ? 1 : -1] = nullptr>\n"
+            "__host__ __device__ auto {}(__A __a, __B __b) -> decltype(__a % __b) {{ return {} ? __b : __a; }}\n",
+            name, name == "min" ? "__b < __a" : "__a < __b");
+    if (is_one_of(name, "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"))
+        return formatted(
+            "template <class __A, class __B>\n"
+            "__host__ __device__ double {0}(__A __a, __B __b) {{ return {0}(double(__a), double(__b)); }}\n",
+            name);
+    return formatted(
+        "template <class __A, class = decltype(__A() % 1), class... __Rest>\n"
+        "__host__ __device__ auto {0}(__A __a, __Rest... __rest) {{ return {0}(double(__a), __rest...); }}\n",
+        name);
+}
+
 struct StandIns {
     std::map<std::string, std::string> headers;
     std::map<std::string, std::string, std::less<>> lines;  ///< By the name that each declares.
-    NameSet only_if_undefined;
+    NameSet only_on_error;
 };
 
 StandIns parse_stand_ins() {
@@ -40,8 +67,12 @@ StandIns parse_stand_ins() {
             name = line.substr(line.rfind(' ') + 1, line.size() - line.rfind(' ') - 2);
         }
         if (!name.empty()) parsed.lines[name] = text;
-        if (!name.empty() && current[0] == "(only-if-undefined)") parsed.only_if_undefined.insert(name);
+        if (!name.empty() && current[0] == "(only-on-error)") parsed.only_on_error.insert(name);
         for (const std::string& header : current) parsed.headers[header] += text;
+    }
+    for (const std::string& name : split(formatted("{} min max isnan isinf isfinite", math_functions), ' ')) {
+        parsed.lines[name] = promoting_overload(name);
+        parsed.only_on_error.insert(name);
     }
     // NVRTC rejects the keyword, which nvcc only warns of.
     parsed.lines["register"] = "#define register\n";
@@ -52,14 +83,6 @@ const StandIns& stand_ins() {
     static const StandIns once = parse_stand_ins();
     return once;
 }
-
-/// What NVRTC declares globally, and the C++ library in std too.
-constexpr std::string_view built_in_names =
-    "size_t ptrdiff_t clock_t printf malloc free memcpy memset abs labs llabs isnan isinf isfinite signbit";
-constexpr std::string_view math_functions =
-    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs fdim floor fma "
-    "fmax fmin fmod frexp hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan "
-    "nearbyint nextafter pow remainder remquo rint round scalbn sin sinh sqrt tan tanh tgamma trunc";
 
 /// The parts of the C++ library that the toolkit has in cuda::std. Each name stands for its _t and _v forms too.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 9> library_headers = {{
@@ -137,7 +160,7 @@ void StandardNames::scan(std::span<const Token> tokens) {
         if (word == "std" && before == "namespace") uses_namespace_std_ = true;
         if (after == "<" && before != "::" && is_one_of(word, "numeric_limits is_same enable_if"))
             templates_.emplace(word);
-        if (!stand_ins().lines.contains(word) || stand_ins().only_if_undefined.contains(word)) continue;
+        if (!stand_ins().lines.contains(word) || stand_ins().only_on_error.contains(word)) continue;
         used_.emplace(word);
         const bool is_assigned = after == "=" && text_at(at + 2) != "=";
         if (!is_in_std && (is_assigned || (in_typedef && after == ";") || before == "define" || before == "struct"))

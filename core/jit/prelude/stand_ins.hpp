@@ -25,7 +25,7 @@ const std::string& stand_ins_version();
 class StandardNames {
   public:
     void scan(std::span<const Token> tokens);
-    /// Declares the name although the code seemed to do so itself. False if that changes nothing.
+    /// Declares a name that the compiler found undefined or ambiguous. False if that changes nothing.
     bool insist_on(const std::string& name);
 
     std::string declarations() const;

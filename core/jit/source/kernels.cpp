@@ -54,6 +54,15 @@ std::vector<KernelDeclaration> kernels_in(const SourceTree& tree, const Outline&
     return kernels;
 }
 
+KernelDeclaration find_kernel(const std::vector<KernelDeclaration>& kernels, const std::string& name) {
+    for (const KernelDeclaration& kernel : kernels)
+        if (kernel.signature() == name) return kernel;
+    const std::string plain = name.substr(0, name.find_first_of("<("));
+    for (const KernelDeclaration& kernel : kernels)
+        if (kernel.name == plain) return kernel;
+    return {plain};
+}
+
 std::vector<std::string> device_variables_in(const Outline& outline) {
     std::vector<std::string> names;
     for (const Piece& piece : outline.pieces)

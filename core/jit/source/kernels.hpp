@@ -25,6 +25,9 @@ struct KernelDeclaration {
 /// Those with a body, in order, whichever of them the preprocessor may drop.
 std::vector<KernelDeclaration> kernels_in(const SourceTree& tree, const Outline& outline);
 
+/// The first that a config's "sum<float>" or "add(int)" could mean, or else one with that name and nothing more.
+KernelDeclaration find_kernel(const std::vector<KernelDeclaration>& kernels, const std::string& name);
+
 std::vector<std::string> device_variables_in(const Outline& outline);
 
 /// The data members of the struct with this unqualified name.
