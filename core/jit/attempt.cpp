@@ -58,7 +58,8 @@ Attempt with_nvrtc(const Job& job, const Removals& removals, const std::string& 
         Attempt attempt = judged(job, unit, nvrtc().compile(program));
         bool has_more_names = false;
         for (const Diagnostic& error : attempt.errors)
-            if ((error.says("is undefined") || error.says("more than one instance")) && names.insist_on(error.quoted()))
+            if ((error.says("is undefined") || error.says("more than one instance")) &&
+                names.insist_on(replace_all(error.quoted(), "std::", "")))
                 has_more_names = true;
         if (!has_more_names) return attempt;
     }
