@@ -28,6 +28,8 @@ class Arguments {
     /// Throws Refusal unless the value is a whole number of at least `least`.
     std::optional<int64_t> integer(const std::string& name, int64_t least) const;
 
+    std::vector<std::string> words;  ///< The whole command line.
+
   private:
     std::map<std::string, std::vector<std::string>> values_;
 };

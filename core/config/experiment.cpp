@@ -24,7 +24,7 @@ void check_top_level(const Setting& config) {
     config.table("launch").allow_keys(launch_keys(), "[launch]");
 }
 
-void check_quick_names(const Setting& config, const Experiment& experiment) {
+void read_quick_names(const Setting& config, Experiment& experiment) {
     std::vector<std::string> names = experiment.problem_names;
     for (const Setting& axis : config.table("tune").members()) names.push_back(axis.key);
     for (const Variant& variant : experiment.variants)
@@ -33,7 +33,7 @@ void check_quick_names(const Setting& config, const Experiment& experiment) {
     names.erase(std::unique(names.begin(), names.end()), names.end());
     for (const Setting& table : config.list("quick")) {
         table.allow_keys(names, "[quick], which replaces axes of [problem] and [tune]");
-        read_axes(table);
+        for (const Axis& axis : read_axes(table)) experiment.quick_names.push_back(axis.name);
     }
 }
 
@@ -82,7 +82,7 @@ Experiment read_experiment(std::string_view text, const std::filesystem::path& f
     }
     if (experiment.variants.empty()) config.refuse("there is nothing to run: add a [[variant]] with a 'kernel'");
 
-    check_quick_names(config, experiment);
+    read_quick_names(config, experiment);
     for (const Setting& table : config.list("claim")) experiment.claims.push(read_claim(table, experiment));
     for (const Setting& table : config.list("report")) experiment.reports.push(read_report(table));
     return experiment;

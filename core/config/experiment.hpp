@@ -61,6 +61,7 @@ struct Experiment {
 
     std::vector<std::string> problem_names;
     std::vector<std::vector<expr::Value>> problems;  ///< At least one; each has a value for each name.
+    std::vector<std::string> quick_names;            ///< The axes that [quick] replaces.
     std::vector<Variant> variants;
     std::optional<ReferenceSpec> reference;
     Json claims = Json::array();

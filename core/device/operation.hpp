@@ -41,6 +41,8 @@ struct Launch {
 struct Copy {
     Address to = 0, from = 0;
     uint64_t bytes = 0;
+
+    bool operator==(const Copy&) const = default;
 };
 
 /// Repeats the low `width` bytes (1, 2, 4 or 8) of the pattern. `to` and `bytes` are multiples of the width.

@@ -36,8 +36,8 @@ bool draws(const Node& node) {
 
 class Emitter {
   public:
-    Emitter(const Scope& scope, const std::function<bool(const Operand&)>& holds_floats, bool few_elements)
-        : scope_(scope), holds_floats_(holds_floats), few_elements_(few_elements) {}
+    Emitter(const Scope& scope, const std::function<bool(const Operand&)>& holds_floats, Destination destination)
+        : scope_(scope), holds_floats_(holds_floats), destination_(destination) {}
 
     ElementProgram program(const Node& expression) {
         const Code body = code(expression);
@@ -103,7 +103,7 @@ class Emitter {
 
     Code draw(const Node& node) {
         const Code a = code(node.operands[0]), b = code(node.operands[1]);
-        const bool real = node.name == "normal" || a.is_real || b.is_real;
+        const bool real = node.name == "normal" || !destination_.integers || a.is_real || b.is_real;
         // Each term of a sum draws anew.
         std::string place = formatted("{}ULL", draws_++);
         for (const std::string& local : locals_) place = formatted("mix_bits({}) + k_{}", place, local);
@@ -180,7 +180,7 @@ class Emitter {
     Code fold(const Node& node) {
         std::vector<std::string> range;
         for (size_t index = 0; index < 3; ++index) range.push_back(code(node.operands[index]).as(false));
-        const bool together = few_elements_ && locals_.empty();
+        const bool together = destination_.few_elements && locals_.empty();
         program_.block_per_element |= together;
         locals_.push_back(node.variable);
         const Code term = code(node.operands[3]);
@@ -194,7 +194,7 @@ class Emitter {
 
     const Scope& scope_;
     const std::function<bool(const Operand&)>& holds_floats_;
-    bool few_elements_;
+    Destination destination_;
     ElementProgram program_;
     std::vector<std::string> locals_;
     int draws_ = 0;
@@ -216,8 +216,8 @@ std::string ElementProgram::describe_problem(int code) const {
 }
 
 ElementProgram emit_cuda(const Node& expression, const Scope& scope,
-                         const std::function<bool(const Operand&)>& holds_floats, bool few_elements) {
-    return Emitter(scope, holds_floats, few_elements).program(expression);
+                         const std::function<bool(const Operand&)>& holds_floats, Destination destination) {
+    return Emitter(scope, holds_floats, destination).program(expression);
 }
 
 std::string_view element_access_source() {

@@ -33,10 +33,15 @@ struct ElementProgram {
 
 constexpr int fold_threads = 512;
 
-/// `holds_floats` tells the type of an operand, or throws Error if it may not be read. With `few_elements`, a block
-/// shares the terms of a sum. Throws Error.
+/// What the expression's values go into.
+struct Destination {
+    bool integers = false;      ///< If so, uniform(a, b) of two integers draws integers.
+    bool few_elements = false;  ///< If so, a block shares the terms of a sum.
+};
+
+/// `holds_floats` tells the type of an operand, or throws Error if it may not be read. Throws Error.
 ElementProgram emit_cuda(const Node& expression, const Scope& scope,
-                         const std::function<bool(const Operand&)>& holds_floats, bool few_elements);
+                         const std::function<bool(const Operand&)>& holds_floats, Destination destination);
 
 /// elements.cuh, for other device code that reads Views.
 std::string_view element_access_source();

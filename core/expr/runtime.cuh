@@ -120,7 +120,7 @@ struct Evaluation {
     // operations, so every device gives the same bits.
     __device__ bits draw(bits place) const { return mix_bits(mix_bits(seed + place) ^ mix_bits(i)); }
     __device__ static real unit(bits random) { return real(random >> 11) / 9007199254740992.0; }
-    __device__ real uniform(bits place, real a, real b) const { return a + (b - a) * unit(draw(place)); }
+    __device__ real uniform(bits place, real a, real b) { return a + (b - a) * unit(draw(place)); }
     __device__ integer uniform(bits place, integer a, integer b) {
         return a < b ? integer(bits(a) + __umul64hi(draw(place), bits(b) - bits(a))) : fail(bad_range);
     }

@@ -1,0 +1,19 @@
+#include "cli/command.hpp"
+
+namespace kernelab {
+
+// Each is defined in the file of its name.
+Command run_experiments_command();
+Command check_command();
+Command list_command();
+Command devices_command();
+Command worker_command();
+
+const std::vector<Command>& commands() {
+    static const std::vector<Command> all = {
+        run_experiments_command(), check_command(), list_command(), devices_command(), worker_command(),
+    };
+    return all;
+}
+
+}  // namespace kernelab

@@ -1,0 +1,1 @@
+kernelab_library(runner USES trial cuda sim)

@@ -1,0 +1,21 @@
+// Buffers to and from files. These throw PointFailure (`invalid`), naming the file and the cause.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "trial/buffer.hpp"
+
+namespace kernelab {
+
+/// The buffer's bytes from a .npy file of its type and shape, or from any other file of exactly its size.
+std::string read_data_file(const std::filesystem::path& path, const Layout& layout);
+
+/// The contents of a .npy or .png file, by the path's ending, for a copy of the buffer at `address`.
+std::string encode_data_file(const std::filesystem::path& path, const Layout& layout, Address address, Device& device);
+
+/// Writes what the buffer's `save` asks for into the run's folder, and gives the names. May throw StorageError.
+std::vector<std::string> save_buffer(const Buffer& buffer, Bindings bindings, const std::string& variant,
+                                     const std::filesystem::path& folder, Device& device);
+
+}  // namespace kernelab

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/bindings.hpp"
+#include "device/device.hpp"
+#include "jit/compiled.hpp"
+#include "jit/request.hpp"
+
+namespace kernelab {
+
+/// Elements as device code reads them. It mirrors View in expr/elements.cuh.
+struct View {
+    Address first = 0;
+    int64_t stride = 0;
+    int64_t type = 0;
+
+    ScalarType scalar() const { return static_cast<ScalarType>(type); }
+};
+
+/// A buffer's type and size at one point.
+struct Layout {
+    const BufferSpec* spec = nullptr;
+    std::vector<int64_t> shape;
+    int64_t count = 0;
+    int64_t element_size = 0;
+    std::optional<ScalarType> scalar;  ///< Otherwise it holds structs.
+    StructLayout structure;
+
+    const std::string& name() const { return spec->name; }
+    uint64_t bytes() const { return count * element_size; }
+    MemoryKind memory() const;
+    std::string type_name() const;
+
+    /// The elements (`field` is empty) or one field of them, in a copy of the buffer at `address`.
+    /// Throws PointFailure if they are not numbers.
+    View view(Address address, const std::string& field) const;
+
+    /// "out[999]", "spheres[3].radius".
+    std::string element_name(int64_t index, const std::string& field) const;
+};
+
+// These throw PointFailure.
+
+/// What to ask the compiler about a buffer of structs: every field that the variant names. Nothing for numbers.
+std::optional<LayoutQuery> layout_query(const BufferSpec& buffer, const Variant& variant, const Bindings& bindings);
+
+/// `structure` is the compiler's answer to layout_query, if there was one.
+Layout resolve_layout(const BufferSpec& buffer, const Bindings& bindings, const StructLayout* structure);
+
+}  // namespace kernelab

@@ -1,0 +1,66 @@
+// What a point needs before it can run, worked out without a device.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "base/error.hpp"
+#include "jit/compiler.hpp"
+#include "sweep/points.hpp"
+#include "trial/target.hpp"
+
+namespace kernelab {
+
+/// The hashes of data files, each taken when first asked for.
+class DataHashes {
+  public:
+    /// "missing" for a file that cannot be read.
+    const std::string& of(const std::filesystem::path& path);
+    const std::map<std::filesystem::path, std::string>& all() const { return hashes_; }
+
+  private:
+    std::map<std::filesystem::path, std::string> hashes_;
+};
+
+struct Unit {
+    std::string key;
+    CompileRequest request;
+};
+
+struct Needs {
+    std::string inputs;  ///< A hash of all that the point's result depends on.
+    std::vector<Unit> own, reference;
+    /// Code of ours that can be compiled ahead. The device compiles for itself whatever is missing here.
+    std::vector<Unit> helpers;
+    /// Set if the point is known to be skipped or invalid already.
+    std::optional<PointFailure> failure;
+};
+
+class NeedsPlanner {
+  public:
+    NeedsPlanner(const Target& target, SourceStore& sources, Compiler& compiler, DataHashes& data)
+        : target_(target), sources_(sources), compiler_(compiler), data_(data) {}
+
+    /// Cheapest when points come variant by variant.
+    Needs plan(const Experiment& experiment, const Point& point);
+
+  private:
+    Needs plan_shared(const Experiment& experiment, const Point& point);
+    std::vector<Unit> keyed(std::vector<CompileRequest> requests);
+
+    const Target& target_;
+    SourceStore& sources_;
+    Compiler& compiler_;
+    DataHashes& data_;
+    std::vector<int64_t> group_;
+    Needs shared_;  ///< What all tunings of that variant on that problem need.
+};
+
+/// Reads into the store every source, header and reference script that the experiment names, for any device.
+/// Returns its data files.
+std::set<std::filesystem::path> read_experiment_files(const Experiment& experiment, const Target& target,
+                                                      SourceStore& sources, Compiler& compiler);
+
+}  // namespace kernelab

@@ -1,0 +1,183 @@
+#include "trial/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "record/statistics.hpp"
+#include "trial/data_files.hpp"
+#include "trial/reference.hpp"
+#include "trial/values.hpp"
+
+namespace kernelab {
+namespace {
+
+constexpr size_t step_passes = 5;
+
+/// Adds to each counted line its text, from whichever unit has that file.
+Json with_text(const Json& lines, const Sequence& sequence, SourceStore& sources) {
+    std::map<std::string, std::vector<std::string>> texts;
+    Json result;
+    for (Json line : lines.items()) {
+        const auto [entry, is_new] = texts.try_emplace(line["file"].text());
+        for (size_t unit = 0; is_new && entry->second.empty() && unit < sequence.units.size(); ++unit) {
+            const auto path = (sequence.units[unit].source.parent_path() / entry->first).lexically_normal();
+            const bool known = std::count(sources.paths().begin(), sources.paths().end(), path) > 0;
+            if (const std::string* text = known ? sources.read(path) : nullptr) entry->second = split(*text, '\n');
+        }
+        const auto number = static_cast<size_t>(line["line"].integer());
+        if (number >= 1 && number <= entry->second.size())
+            line.set("text", replace_all(entry->second[number - 1], "\r", ""));
+        result.push(std::move(line));
+    }
+    return result;
+}
+
+}  // namespace
+
+Trial::Trial(const Experiment& experiment, const Point& point, Toolbox& toolbox,
+             const std::function<std::shared_ptr<Dataset>(const std::vector<Layout>&)>& dataset_for)
+    : variant_(experiment.variants.at(point.variant)),
+      bindings_(bind_point(experiment, point, toolbox.target.values)),
+      toolbox_(toolbox),
+      program_(plan_variant(experiment, point, toolbox.target), toolbox.compiler) {
+    for (const auto& [name, formula] : variant_.work) {
+        work_.emplace_back(name, formula.real(bindings_));
+        if (!(work_.back().second >= 0) || std::isinf(work_.back().second))
+            formula.fail("an amount of work is finite and not negative");
+    }
+    std::vector<Layout> kept, own;
+    for (Layout& layout : program_.layouts(variant_, bindings_))
+        (layout.spec->per_point ? own : kept).push_back(std::move(layout));
+    buffers_ = dataset_for(kept)->buffers();
+
+    require_memory(own, toolbox.device);
+    for (const Layout& layout : own) buffers_[layout.name()] = std::make_shared<Buffer>(layout, toolbox);
+    const ValueMaker maker(experiment, bindings_, buffers_, toolbox);
+    for (const Layout& layout : own) maker.make_initial(*buffers_.at(layout.name()));
+    for (const Layout& layout : own) buffers_.at(layout.name())->paint_guards(toolbox);
+    toolbox.finish();
+    program_.bind(places_of(buffers_), toolbox.target.info, &toolbox.device);
+}
+
+std::vector<Operation> Trial::reset(uint8_t poison) const {
+    std::vector<Operation> operations = reset_operations(buffers_, poison, false);
+    operations.insert(operations.end(), program_.setup().begin(), program_.setup().end());
+    return operations;
+}
+
+void Trial::first_run(const std::filesystem::path& folder, bool profiled) {
+    Device& device = toolbox_.device;
+    toolbox_.run(reset(first_poison));
+    if (profiled) device.gpu()->set_profiled(true);
+    device.run(program_.work(), {.timeout = measure().timeout, .counters = &counters_});
+    if (profiled) device.gpu()->set_profiled(false);
+
+    for (const BufferSpec& buffer : folder.empty() ? std::span<const BufferSpec>() : variant_.buffers)
+        for (std::string& file : save_buffer(*buffers_.at(buffer.name), bindings_, variant_.name, folder, device))
+            files_.push_back(std::move(file));
+    accuracy_ = check_buffers(buffers_, first_poison, toolbox_);
+}
+
+void Trial::second_run() {
+    toolbox_.run(reset(last_poison));
+    toolbox_.device.run(program_.work(), {.timeout = measure().timeout, .trusted = true});
+    check_again();
+}
+
+void Trial::check_again() {
+    try {
+        check_buffers(buffers_, last_poison, toolbox_);
+    } catch (const PointFailure& failure) {
+        throw PointFailure(failure.status, formatted("the first run was right, but not the last: {}", failure.what()));
+    }
+    passed_ = true;
+}
+
+void Trial::sample() {
+    if (!timer_)
+        timer_ = toolbox_.device.gpu()->timer(
+            {reset(last_poison), program_.work(), measure().cold_cache, measure().graph, measure().timeout});
+    measurement_.add(timer_->sample());
+}
+
+void Trial::last_sample() {
+    const bool is_sequence = std::holds_alternative<std::vector<StepSpec>>(variant_.body.action);
+    const size_t passes = is_sequence && timer_ ? std::min(step_passes, measurement_.size()) : 0;
+    while (operation_times_.size() < passes) operation_times_.push_back(timer_->sample_operations());
+    sample();
+    check_again();
+}
+
+size_t Trial::launch_count() const {
+    const auto& work = program_.work();
+    return std::count_if(work.begin(), work.end(),
+                         [](const Operation& operation) { return std::holds_alternative<Launch>(operation.action); });
+}
+
+Json Trial::describe_steps() const {
+    struct Total {
+        std::string name;
+        bool timed;
+        int64_t count = 0;
+        std::vector<double> times;
+    };
+    std::vector<Total> totals;
+    for (size_t index = 0; index < operation_count(); ++index) {
+        const Step& step = program_.step_of(index);
+        auto total = std::find_if(totals.begin(), totals.end(),
+                                  [&](const Total& t) { return t.name == step.name && t.timed == step.timed; });
+        if (total == totals.end())
+            total = totals.insert(total, {step.name, step.timed, 0, std::vector<double>(operation_times_.size())});
+        if (index == 0 || &program_.step_of(index - 1) != &step) ++total->count;
+        for (size_t pass = 0; pass < operation_times_.size(); ++pass)
+            total->times[pass] += operation_times_[pass][index];
+    }
+    Json steps;
+    for (const Total& total : totals) {
+        if (!total.timed) continue;
+        Json step = Json().set("name", total.name).set("count", total.count);
+        if (!total.times.empty()) step.set("time_us", significant(summarize(total.times).median, 6));
+        steps.push(std::move(step));
+    }
+    return steps;
+}
+
+void Trial::describe(Record& record, SourceStore& sources) const {
+    if (passed_) {
+        record.status = accuracy_ ? Status::ok : Status::unchecked;
+        if (timer_) measurement_.describe(record, toolbox_.target.info);
+        if (timer_ && !timer_->held()) record.flags.emplace_back("unheld");
+        add_rates(record, work_, measure().peak, toolbox_.target.info);
+        if (std::holds_alternative<std::vector<StepSpec>>(variant_.body.action)) record.steps = describe_steps();
+        if (accuracy_)
+            record.metrics.set("max_abs_error", significant(accuracy_->max_abs_error, 4))
+                .set("relative_error", significant(accuracy_->relative_error, 4));
+    }
+    if (const auto& used = program_.resources()) {
+        record.metrics.set("registers", used->kernel.registers).set("spill_bytes", used->kernel.spill_bytes);
+        record.metrics.set("shared_bytes", used->shared).set("occupancy", significant(used->occupancy.fraction, 6));
+        record.limiter = used->occupancy.limiter;
+    }
+    for (const auto& [name, value] : counters_.totals.members()) record.metrics.set(name, value);
+    record.lines = with_text(counters_.lines, program_.sequence(), sources);
+    record.findings = counters_.findings;
+    record.files = files_;
+    for (const Compiled& unit : program_.compiled())
+        if (record.route.empty() || record.route == "direct") record.route = unit.route;
+}
+
+Record blank_record(const Experiment& experiment, const Point& point, const DeviceInfo& device) {
+    const Variant& variant = experiment.variants.at(point.variant);
+    Record record{.id = point_id(experiment, point),
+                  .experiment = experiment.name,
+                  .variant = variant.name,
+                  .problem = problem_values(experiment, point),
+                  .tune = tune_values(experiment, point),
+                  .device = device.name,
+                  .order = point.order()};
+    if (std::holds_alternative<BaselineSpec>(variant.body.action)) record.flags.emplace_back("baseline");
+    return record;
+}
+
+}  // namespace kernelab

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "record/record.hpp"
+#include "trial/checks.hpp"
+#include "trial/dataset.hpp"
+#include "trial/program.hpp"
+#include "trial/sampling.hpp"
+
+namespace kernelab {
+
+/// One point on the device, from its compiled code to its record. Its calls throw PointFailure.
+/// The order is: first_run; then either second_run, or any number of sample and then last_sample; then describe.
+class Trial {
+  public:
+    /// `dataset_for` gives the buffers that points share, for their layouts.
+    Trial(const Experiment& experiment, const Point& point, Toolbox& toolbox,
+          const std::function<std::shared_ptr<Dataset>(const std::vector<Layout>&)>& dataset_for);
+
+    /// Saves into `folder`, unless that is empty, what the buffers ask for: also when the result is wrong.
+    void first_run(const std::filesystem::path& folder, bool profiled);
+    void second_run();
+
+    void sample();
+    /// Also times each step of a sequence, and checks what the last timed run left.
+    void last_sample();
+    const Measurement& measurement() const { return measurement_; }
+
+    const MeasureSpec& measure() const { return variant_.measure; }
+    size_t operation_count() const { return program_.work().size(); }
+    size_t launch_count() const;
+
+    /// Adds all that is known so far: resources, counters, times, files. `sources` gives the text of counted lines.
+    void describe(Record& record, SourceStore& sources) const;
+
+  private:
+    std::vector<Operation> reset(uint8_t poison) const;
+    void check_again();
+    Json describe_steps() const;
+
+    const Variant& variant_;
+    const Bindings bindings_;
+    Toolbox& toolbox_;
+    std::vector<std::pair<std::string, double>> work_;
+    Buffers buffers_;
+    Program program_;
+    std::unique_ptr<Timer> timer_;
+
+    bool passed_ = false;
+    std::optional<Accuracy> accuracy_;
+    Counters counters_;
+    Measurement measurement_;
+    std::vector<std::vector<double>> operation_times_;  ///< For each pass over the steps.
+    std::vector<std::string> files_;
+};
+
+/// A record with the point's identity, and nothing of its outcome.
+Record blank_record(const Experiment& experiment, const Point& point, const DeviceInfo& device);
+
+}  // namespace kernelab
