@@ -1,0 +1,130 @@
+"""What each family's config expects is what NumPy computes.
+
+A variant that is `ok` agrees with its config's expectation or reference kernel. Here its saved output is compared with
+a computation that shares nothing with either, so the two cannot be wrong in the same way.
+"""
+
+import unittest
+
+from catalogue import AWKWARD, CatalogueTest, load_config, variant_name
+from harness import skip_all
+
+try:
+    import numpy as np
+    from numpy.testing import assert_allclose, assert_array_equal
+except ImportError:
+    skip_all("NumPy is not installed")
+
+
+class AgainstNumpy(CatalogueTest):
+    def buffers(self, experiment, variant, problem, names, inits=None):
+        """Runs one variant on one problem, and returns the buffers with these names."""
+        config = load_config(experiment)
+        (chosen,) = config["variant"] = [v for v in config["variant"] if variant_name(v) == variant]
+        buffers = {**config.get("buffer", {}), **chosen.get("buffer", {})}
+        for name in names.split():
+            buffers[name]["save"] = f"{name}.npy"
+        for name, init in (inits or {}).items():
+            buffers[name]["init"] = init
+
+        out = self.folder / f"run-{len(list(self.folder.glob('run-*')))}"
+        records = self.records(self.write_config(experiment, config, [problem]), "--out", out)
+        self.assertEqual({record["status"] for record in records}, {"ok"})
+        return [np.load(next(out.rglob(f"{name}*.npy"))) for name in names.split()]
+
+    def test_every_family_is_covered(self):
+        self.assertEqual([family for family in AWKWARD if not hasattr(self, f"test_{family}")], [])
+
+    def test_bank_conflicts(self):
+        thread = np.arange(300)
+        for variant, stride, starts in (("strided", 5, thread % 32 * 5), ("broadcast", 1, thread % 256 // 32)):
+            table, sums = self.buffers("bank_conflicts", variant, {"n": 300, "stride": stride}, "table sums")
+            assert_array_equal(sums, 16 * np.convolve(table, np.ones(64, int), "valid")[starts])
+
+    def test_coalescing(self):
+        source, output = self.buffers("coalescing", "strided", {"n": 99, "stride": 3, "offset": 0}, "input output")
+        assert_array_equal(output, source[::3])
+        source, output = self.buffers("coalescing", "strided", {"n": 99, "stride": 1, "offset": 5}, "input output")
+        assert_array_equal(output, source[5:])
+
+        plain = {"n": 96, "stride": 1, "offset": 0}
+        source, output = self.buffers("coalescing", "permuted", plain, "input output")
+        assert_array_equal(np.sort(output.reshape(3, 32)), np.sort(source.reshape(3, 32)))
+        self.assertFalse(np.array_equal(output, source))
+        source, indices, output = self.buffers("coalescing", "gather", plain, "input indices output")
+        assert_array_equal(output, source[indices])
+
+    def test_divergence(self):
+        (counts,) = self.buffers("divergence", "switch_by_warp", {"n": 1031}, "counts")
+        assert_array_equal(counts, np.bincount(np.arange(1031) % 32))
+
+    def test_matmul(self):
+        a, b, c = self.buffers("matmul", "coalesced", {"m": 19, "n": 37, "k": 23}, "a b c")
+        assert_allclose(c, a.astype(float) @ b, atol=1e-5)
+
+    def test_nbody(self):
+        bodies, accelerations = self.buffers("nbody", "all_pairs", {"n": 131}, "bodies accelerations")
+        positions, masses = bodies[:, :3].astype(float), bodies[:, 3]
+        towards = positions[None, :] - positions[:, None]
+        strengths = masses * ((towards**2).sum(axis=2) + 1e-4) ** -1.5
+        assert_allclose(accelerations, np.einsum("ij,ijk->ik", strengths, towards), rtol=1e-5, atol=1e-5)
+
+    def test_norm(self):
+        x, norm = self.buffers("norm", "fused", {"n": 4099}, "x norm")
+        assert_allclose(norm, np.linalg.norm(x.astype(float)), rtol=1e-6)
+
+    def test_occupancy(self):
+        source, output = self.buffers("occupancy", "loads_in_flight", {"n": 4099}, "input output")
+        assert_array_equal(output, source)
+
+    def test_raytracer(self):
+        width, height, count = 67, 45, 30
+        low, high = [0, 0, 0, 3, 0, 0, 0], [width, height, 20, 12, 1, 1, 1]
+        spheres = np.random.default_rng(1).uniform(low, high, (count, 7)).astype(np.float32)
+        spheres.tofile(self.folder / "spheres.bin")
+        problem = {"width": width, "height": height, "count": count}
+        (image,) = self.buffers("raytracer", "global_memory", problem, "image", {"spheres": {"file": "spheres.bin"}})
+
+        x, y, z, radius = spheres[:, :4].astype(float).T
+        row, column = np.mgrid[:height, :width]
+        squared = radius**2 - (column[..., None] - x) ** 2 - (row[..., None] - y) ** 2
+        rise = np.sqrt(np.maximum(squared, 0))
+        nearest = np.where(squared > 0, z + rise, -np.inf).argmax(axis=2)
+        light = 255 * (rise / radius)[row, column, nearest]
+        self.assertTrue(0.5 < (light > 0).mean() < 1, "the scene should show both spheres and background")
+        assert_allclose(image[..., :3], np.floor(light[..., None] * spheres[nearest, 4:]), atol=1)
+        assert_array_equal(image[..., 3], 255)
+
+    def test_reduction(self):
+        for element in ("int", "float"):
+            values, total = self.buffers("reduction", "sequential", {"T": element, "n": 4099}, "values total")
+            assert_allclose(total, values.sum(dtype=float), rtol=0, atol=1e-4)
+
+    def test_roofline(self):
+        for variant, tolerance in (("f32", 1e-5), ("f64", 1e-13)):
+            source, output = self.buffers("roofline", variant, {"n": 36, "fmas": 16}, "input output")
+            expected = source.astype(float)
+            for _ in range(16):
+                expected = expected * (4095 / 4096) + 1 / 2048
+            assert_allclose(output, expected, atol=tolerance)
+
+    def test_transfer(self):
+        index = np.arange(2027)
+        for variant in ("pinned", "generated"):
+            (c,) = self.buffers("transfer", variant, {"n": 2027}, "c")
+            assert_array_equal(c, index % 1009 + index // 7)
+
+    def test_transpose(self):
+        source, output = self.buffers("transpose", "naive", {"rows": 19, "cols": 37}, "input output")
+        assert_array_equal(output, source.T)
+
+    def test_vector_add(self):
+        problem = {"rows": 19, "cols": 37}
+        a, b, c = self.buffers("vector_add", "grid_stride", problem, "a b c")
+        assert_array_equal(c, a + b)
+        (c,) = self.buffers("vector_add", "matrix_fill", problem, "c")
+        assert_array_equal(c, np.subtract.outer(np.arange(19), np.arange(37)))
+
+
+if __name__ == "__main__":
+    unittest.main()

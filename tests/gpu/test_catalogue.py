@@ -1,0 +1,46 @@
+"""Every variant of the catalogue is right on a GPU at awkward sizes, and clean under compute-sanitizer."""
+
+import shutil
+import subprocess
+import unittest
+
+from catalogue import CatalogueTest, rows
+from harness import PROGRAM, require_gpu
+
+# Large enough for several waves of blocks and several passes, which would take the simulator too long.
+LARGE = {
+    "matmul": rows("m n k", (1031, 2053, 521), (1032, 2056, 520)),
+    "nbody": rows("n", (20011,)),
+    "norm": rows("n", (16777259,)),
+    "raytracer": rows("width height count", (1031, 521, 4099)),
+    "reduction": rows("T n", (["int", "float"], 16777259)),
+    "transpose": rows("rows cols", (4099, 2053), (2052, 4100)),
+}
+
+
+class CatalogueOnGpu(CatalogueTest):
+    device = "gpu"
+
+    def sanitize(self, tool, clean):
+        sanitizer = shutil.which("compute-sanitizer")
+        if not sanitizer:
+            self.skipTest("compute-sanitizer is not on the PATH")
+        command = [sanitizer, "--tool", tool, "--target-processes", "all", "--error-exitcode", "9"]
+        command += [PROGRAM, "run", "--all", "--quick", "--no-timing", "--device", "gpu"]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout[-6000:] + result.stderr[-2000:])
+        self.assertIn(clean, result.stdout + result.stderr)
+
+    def test_awkward_sizes(self):
+        self.check_awkward_sizes(LARGE)
+
+    def test_memcheck(self):
+        self.sanitize("memcheck", "ERROR SUMMARY: 0 errors")
+
+    def test_racecheck(self):
+        self.sanitize("racecheck", "0 hazards displayed")
+
+
+if __name__ == "__main__":
+    require_gpu()
+    unittest.main()
