@@ -1,0 +1,91 @@
+// The tensor memory accelerator (TMA), and the barrier on which it reports. Compute capability 9.0 and later.
+//
+// One thread asks for a box of a matrix, and the hardware copies it: it works out the addresses, swizzles, fills what
+// lies outside the matrix with zeros, and uses no registers.
+#pragma once
+
+#include "shared_memory.cuh"
+
+/// Describes a matrix, the size of a box and the swizzle. The host makes it, from `{ tensor_map = ... }` in the config.
+/// A kernel must take it as a `const __grid_constant__` parameter, so that it has an address without being copied.
+struct alignas(128) TensorMap {
+    char opaque[128];
+};
+
+/// An mbarrier. A phase ends when all arrivals are in and all announced bytes have landed. Then the next one starts.
+class Barrier {
+  public:
+    __device__ void init(int arrivals) {
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals) : "memory");
+    }
+
+    __device__ void arrive() { asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory"); }
+
+    /// Arrives, and announces that copies of this many bytes will report here.
+    __device__ void arrive_expecting(int bytes) {
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()), "r"(bytes) : "memory");
+    }
+
+    /// Arrives at this barrier's twin in a block of the cluster.
+    __device__ void arrive_in_block(int rank) {
+        unsigned twin;
+        asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(twin) : "r"(address()), "r"(rank));
+        asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(twin) : "memory");
+    }
+
+    /// Waits for the end of a phase, counted from 0. The barrier remembers only whether its phase is odd or even, so
+    /// this must be the current phase or the last. Phase -1 is over from the start.
+    __device__ void wait(int phase) {
+        int over;
+        do {
+            asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+                         : "=r"(over)
+                         : "r"(address()), "r"(phase & 1)
+                         : "memory");
+        } while (!over);
+    }
+
+    __device__ unsigned address() const { return shared_address(&state_); }
+
+  private:
+    unsigned long long state_;
+};
+
+/// The TMA has its own path to shared memory. This orders the thread's ordinary writes before what it does next.
+__device__ inline void publish_to_tma() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+/// Starts to copy the box whose corner is (row, column). Its bytes are reported to `landed`.
+__device__ inline void tma_load(void* to, const TensorMap& from, int row, int column, Barrier& landed) {
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
+        :
+        : "r"(shared_address(to)), "l"(&from), "r"(column), "r"(row), "r"(landed.address())
+        : "memory");
+}
+
+/// The same, but read once and delivered to each of the cluster's blocks, at the same addresses in all.
+__device__ inline void tma_multicast(void* to, const TensorMap& from, int row, int column, Barrier& landed,
+                                     int blocks) {
+    const unsigned short receivers = (1 << blocks) - 1;
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+        " [%0], [%1, {%2, %3}], [%4], %5;"
+        :
+        : "r"(shared_address(to)), "l"(&from), "r"(column), "r"(row), "r"(landed.address()), "h"(receivers)
+        : "memory");
+}
+
+/// Starts to copy a box out of shared memory. What falls outside the matrix is dropped.
+__device__ inline void tma_store(const TensorMap& to, int row, int column, const void* from) {
+    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
+                 :
+                 : "l"(&to), "r"(column), "r"(row), "r"(shared_address(from))
+                 : "memory");
+    asm volatile("cp.async.bulk.commit_group;");
+}
+
+/// Waits until all but the latest `Pending` of this thread's stores have read their shared memory.
+template <int Pending>
+__device__ void tma_wait_for_stores() {
+    asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
+}

@@ -1,0 +1,34 @@
+// Rung 7: blocks work in pairs, and the TMA delivers each tile of b to both.
+//
+// A block now reads 32 KiB from the L2 cache for each step, where it read 48. At this rate of work that matters twice:
+// the cache is near its limit, and a chip that is held back by its power draw runs faster when it moves less data.
+// The pairing and the new producer are in cluster.cuh.
+#include "cluster.cuh"
+
+__global__ void __launch_bounds__(consumer_threads + 32)
+    clustered(bf16* c, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b, int m, int n, int k) {
+    auto& ring = dynamic_shared<Ring<Stage<bf16>, 4>>();
+    const int steps = ceil_div(k, tile_k);
+
+    if (threadIdx.x == 0) ring.init(cluster_blocks * consumer_warps);
+    sync_cluster();  // Neither block may use the other's barriers before they exist...
+
+    if (threadIdx.x < consumer_threads) {
+        const int row = warpgroup_row();
+        unsigned turn = 0;
+        Sums sums;
+        for_each_tile(m, n, [&](Corner corner) {
+            for (int step = 0; step < steps; ++step, ++turn) {
+                start_product(sums, ring.acquire(turn), row, step == 0);
+                wgmma_wait<1>();
+                if (step > 0) ring.release_to_cluster(turn - 1, cluster_blocks);
+            }
+            wgmma_finish(sums);
+            ring.release_to_cluster(turn - 1, cluster_blocks);
+            store_sums(c, m, n, corner.row, corner.column, sums);
+        });
+    } else if (threadIdx.x == consumer_threads) {
+        produce(ring, a, b, m, n, steps);
+    }
+    sync_cluster();  // ...or after they are gone.
+}
