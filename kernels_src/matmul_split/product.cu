@@ -1,0 +1,100 @@
+// An FP32 product from three FP16 products on the tensor cores: a b = high high + high low + low high. The fourth,
+// low low, is about as small as FP32's own rounding. The method is Ootomo and Yokota's.
+//
+// The parts alone are not enough. A tensor core cuts off its sums where FP32 would round them, so its errors all point
+// toward zero, and over a long k they pile up where they should cancel. So it only ever sums 32 values along k, and the
+// ordinary cores add those short sums. While one warpgroup does that, the other has the tensor cores.
+//
+// Tiles, ring, clusters and producer are those of the BF16 ladder.
+#include "../matmul_bf16/cluster.cuh"
+#include "parts.cuh"
+
+static_assert(group_parts == tile_k, "a stage holds one group of parts for each row");
+
+constexpr int producer_registers = 40, consumer_registers = 232;
+
+/// The short sums need registers beside the long ones, and there is room for only half the tile's width at a time.
+constexpr int half_n = tile_n / 2;
+using HalfSums = float[64 * half_n / warpgroup_threads];
+using PartsRing = Ring<Stage<__half>, 4>;
+
+__device__ void multiply_half(HalfSums& sums, const Stage<__half>& stage, int row, int column) {
+    const auto multiply = [&](int a_part, int b_part, bool add) {
+        wgmma_f16(sums, describe(stage.a, row, a_part), describe(stage.b, column, b_part), add);
+    };
+    constexpr int high = 0, low = group_values;
+
+    // The small terms go first, while the sums are small too and little is cut off them.
+    wgmma_begin();
+#pragma unroll
+    for (int p = 0; p < group_values; p += 16) {
+        multiply(low + p, high + p, p > 0);
+        multiply(high + p, low + p, true);
+    }
+#pragma unroll
+    for (int p = 0; p < group_values; p += 16) multiply(high + p, high + p, true);
+    wgmma_commit();
+    wgmma_finish(sums);
+}
+
+struct Output {
+    float* c;
+    const float *a_largest, *b_largest;
+    int m, n;
+
+    /// Undoes the scaling, and stores a warp's 16 rows of half a tile. The layout is that of store_fragment.
+    __device__ void store(const HalfSums& sums, int first_row, int first_column) const {
+        const auto exponent = [](const float* largest, int count, int i) {
+            return scale_exponent(load_or_zero(largest, 1, count, 0, i));
+        };
+        const int lane = threadIdx.x % 32;
+#pragma unroll
+        for (int i = 0; i < half_n / 2; ++i) {
+            const int row = first_row + lane / 4 + i / 2 % 2 * 8,
+                      column = first_column + i / 4 * 8 + lane % 4 * 2 + i % 2;
+            const int scaled_by = exponent(a_largest, m, row) + exponent(b_largest, n, column);
+            store_if_inside(c, m, n, row, column, ldexpf(sums[i], -scaled_by));
+        }
+    }
+};
+
+__device__ void consume(PartsRing& ring, const Output& output, int steps) {
+    const int row = warpgroup_row();
+    unsigned turn = 0;
+    HalfSums short_sums;
+    for_each_tile(output.m, output.n, [&](Corner corner) {
+        HalfSums sums[2] = {};
+        for (int step = 0; step < steps; ++step, ++turn) {
+            const Stage<__half>& stage = ring.acquire(turn);
+#pragma unroll
+            for (int half = 0; half < 2; ++half) {
+                multiply_half(short_sums, stage, row, half * half_n);
+                if (half == 1) ring.release_to_cluster(turn, cluster_blocks);
+#pragma unroll
+                for (int i = 0; i < half_n / 2; ++i) sums[half][i] += short_sums[i];
+            }
+        }
+#pragma unroll
+        for (int half = 0; half < 2; ++half)
+            output.store(sums[half], corner.row + warp_row(), corner.column + half * half_n);
+    });
+}
+
+__global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
+    product(float* c, const __grid_constant__ TensorMap a_parts, const __grid_constant__ TensorMap b_parts,
+            const float* __restrict__ a_largest, const float* __restrict__ b_largest, int m, int n, int k) {
+    PartsRing& ring = dynamic_shared<PartsRing>();
+    const int steps = ceil_div(k, group_values);
+
+    if (threadIdx.x == 0) ring.init(cluster_blocks * consumer_warps);
+    sync_cluster();
+
+    if (threadIdx.x < consumer_threads) {
+        grow_registers_to<consumer_registers>();
+        consume(ring, {c, a_largest, b_largest, m, n}, steps);
+    } else {
+        shrink_registers_to<producer_registers>();
+        if (threadIdx.x == consumer_threads) produce(ring, a_parts, b_parts, m, n, steps);
+    }
+    sync_cluster();
+}
