@@ -8,8 +8,8 @@
 #include "edges.cuh"
 #include "register_tile.cuh"
 
-constexpr int tile_m = 128, tile_n = TILE_N, tile_k = TILE_K;
-constexpr int thread_m = THREAD_M, thread_n = THREAD_N;
+constexpr int tile_m = 128, tile_n = 128, tile_k = 8;
+constexpr int thread_m = 8, thread_n = 8;
 constexpr int warp_m = 4 * thread_m, warp_n = 8 * thread_n;
 constexpr int warps_x = tile_n / warp_n, threads = tile_m / warp_m * warps_x * 32;
 
@@ -59,7 +59,7 @@ __device__ void multiply(float (&sums)[thread_m][thread_n], const Tiles& tiles, 
     }
 }
 
-__global__ void __launch_bounds__(threads, BLOCKS)
+__global__ void __launch_bounds__(threads, 2)
     warp_tiles(float* c, const float* a, const float* b, int m, int n, int k) {
     __shared__ Tiles tiles[2];
     const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
