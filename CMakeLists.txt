@@ -11,6 +11,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(core)
 kernelab_add_subfolders(plugins)
+include(cmake/install.cmake)
 if(KERNELAB_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -47,9 +47,7 @@ std::string text_or(const char* text, const char* otherwise) {
 
 LoadedReporter load_reporter(const fs::path& library) {
     const kernelab_reporter* table = load_table(library);
-    constexpr std::string_view prefix = "reporter-";
-    const std::string stem = library.stem().string();
-    ReporterInfo info{.name = stem.starts_with(prefix) ? stem.substr(prefix.size()) : stem,
+    ReporterInfo info{.name = reporter_name(library),
                       .description = text_or(table->description, ""),
                       .library = library,
                       .default_path = text_or(table->default_path, "-"),
@@ -99,6 +97,13 @@ Json accept_request(const LoadedReporter& reporter, const ReportRequest& request
 }
 
 }  // namespace
+
+std::string reporter_name(const std::string& plugin) {
+    if (plugin.find('/') == std::string::npos) return plugin;
+    constexpr std::string_view prefix = "reporter-";
+    const std::string stem = fs::path(plugin).stem();
+    return stem.starts_with(prefix) ? stem.substr(prefix.size()) : stem;
+}
 
 std::vector<ReporterInfo> list_reporters(std::vector<std::string>& problems) {
     std::vector<ReporterInfo> reporters;

@@ -32,6 +32,9 @@ struct ReporterInfo {
     bool appends = false;  ///< It adds to its file, so several runs can go to one path.
 };
 
+/// "csv", for that name or for a path that ends in reporter-csv.so.
+std::string reporter_name(const std::string& plugin);
+
 // These load foreign code into the calling process.
 
 /// The reporters on KERNELAB_PLUGIN_PATH and beside the program. One that cannot be loaded adds to `problems`.

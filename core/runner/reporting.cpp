@@ -76,7 +76,7 @@ void apply_option(const std::string& flag, std::vector<Report>& reports) {
     const std::string plugin = absolute_if_path(flag.substr(0, dot), ""), key = flag.substr(dot + 1, equals - dot - 1);
     bool used = false;
     for (Report& report : reports) {
-        if (report.request.plugin != plugin) continue;
+        if (report.request.plugin != plugin && reporter_name(report.request.plugin) != plugin) continue;
         std::erase_if(report.request.options, [&](const auto& option) { return option.first == key; });
         report.request.options.emplace_back(key, flag.substr(equals + 1));
         used = true;
@@ -171,7 +171,8 @@ bool run_reports(const std::vector<Report>& reports, const fs::path& folder,
         // A reader that closes the pipe, as head does, has had what it wanted.
         if (exit.success() || (exit.signal == SIGPIPE && report.request.path == "-")) return;
         all_well = false;
-        if (exit.signal != 0) tell(formatted("kernelab: the reporter {} {}", report.request.plugin, exit.describe()));
+        // With status 3, it has said why itself.
+        if (exit.code != 3) tell(formatted("kernelab: the reporter {} {}", report.request.plugin, exit.describe()));
     };
     const auto start = [&](Report report) {
         std::string& path = report.request.path;
