@@ -65,3 +65,58 @@ def store_run(folder, records, *, claims=(), description="", **manifest):
     lines = [json.dumps({**item, "order": [place]}) + "\n" for place, item in enumerate(records)]
     (folder / "records.jsonl").write_text("".join(lines))
     return folder
+
+
+# Text that means something to one of the formats.
+HOSTILE = [
+    "</script><script>window.injected = 1</script><!--",
+    '<img src=x onerror="window.injected = 1">',
+    '=HYPERLINK("x", "y")',
+    "@SUM(1;2)",
+    "-2+3",
+    "'); DROP TABLE points; --",
+    "a|b *c* _d_ `e` [f](g) ~~h~~ $i$ \\ &amp; ]]> #",
+    "two\nlines\r\x1b[31m\x00\uffff",
+    "naïve 行列 🚀",
+]
+
+
+def hostile_records():
+    """A result and a failure for each hostile text, which is in every place where users' text goes."""
+    results = [
+        record(text, 1.0 + place, experiment=HOSTILE[0], tune={"MODE": text}, findings=[text])
+        | {"steps": [{"name": text, "count": 1, "time_us": 1.0}]}
+        for place, text in enumerate(HOSTILE)
+    ]
+    failures = [record(text, experiment=HOSTILE[0], status="wrong", message=f"{text}\n```\n{text}") for text in HOSTILE]
+    return results + failures
+
+
+def ladder_records():
+    """Three variants and a baseline on two problems, with one point of each kind that does not succeed."""
+    records = []
+    for n in (1000, 2000):
+        for variant, tune, time_us in [
+            ("plain", {"BLOCK": 128}, 40.0),
+            ("tiled", {"BLOCK": 128}, 20.0 if n == 1000 else 10.0),
+            ("tiled", {"BLOCK": 256}, 10.0 if n == 1000 else 20.0),
+            ("library", {}, 8.0),
+        ]:
+            rates = {"gb_per_s": n / time_us, "gflop_per_s": 2 * n / time_us, "registers": 32}
+            flags = {"flags": ["baseline"]} if variant == "library" else {}
+            samples = [time_us - 1, time_us, time_us + 1]
+            records.append(
+                record(variant, time_us, problem={"n": n}, tune=tune, metrics=rates, samples_us=samples, **flags)
+            )
+    last = {"problem": {"n": 2000}}
+    return records + [
+        record("tiled", tune={"BLOCK": 2048}, status="skipped", message="too many threads", **last),
+        record("racy", tune={"BLOCK": 128}, status="wrong", message="y[3] is 1, not 2", **last),
+        record("typo", tune={"BLOCK": 128}, status="compile_error", message="k.cu(3): error\n  flaot x;\n  ^", **last),
+    ]
+
+
+LADDER_CLAIMS = [
+    {"says": "Tiles help.", "variant": "tiled", "is": "faster", "than": "plain"},
+    {"says": "Tiles hurt.", "variant": "tiled", "is": "slower", "than": "plain"},
+]
