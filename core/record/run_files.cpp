@@ -63,12 +63,33 @@ std::vector<RunPart> find_run_parts(const fs::path& folder) {
     return parts;
 }
 
+fs::path common_folder(const std::vector<fs::path>& files) {
+    fs::path root = files.empty() ? "/" : files.front().parent_path();
+    for (const fs::path& file : files)
+        while (*file.lexically_relative(root).begin() == "..") root = root.parent_path();
+    return root;
+}
+
+std::string plain_name(std::string_view name) {
+    std::string plain(name.empty() ? "run" : name.substr(0, 100));
+    for (char& c : plain)
+        if (!is_name_part(c) && c != '-') c = '_';
+    return plain;
+}
+
+std::vector<std::string> ranges_of(const std::vector<int>& indices) {
+    std::vector<std::string> ranges;
+    for (size_t first = 0, last = 0; first < indices.size(); first = ++last) {
+        while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) ++last;
+        ranges.push_back(std::to_string(indices[first]) + (last > first ? formatted("-{}", indices[last]) : ""));
+    }
+    return ranges;
+}
+
 bool holds_run(const fs::path& folder) { return !find_run_parts(folder).empty(); }
 
 fs::path make_run_folder(const fs::path& parent, std::string_view name) {
-    std::string stem(name.empty() ? "run" : name.substr(0, 100));
-    for (char& c : stem)
-        if (!is_name_part(c) && c != '-') c = '_';
+    std::string stem = plain_name(name);
     const std::time_t now = std::time(nullptr);
     std::tm local{};
     localtime_r(&now, &local);

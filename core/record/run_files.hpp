@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,15 @@ struct RunPart {
 
 /// The parts of which either file exists, in the order in which their records count: the plain pair is last.
 std::vector<RunPart> find_run_parts(const std::filesystem::path& folder);
+
+/// The deepest folder that holds all these files, whose paths are absolute and normal.
+std::filesystem::path common_folder(const std::vector<std::filesystem::path>& files);
+
+/// An experiment's name, made safe for a folder or a job.
+std::string plain_name(std::string_view name);
+
+/// {"1-3", "7"}, for the ascending numbers of some shards.
+std::vector<std::string> ranges_of(const std::vector<int>& indices);
 
 /// What a writer appends to a line that it finds unfinished. The tab tells readers that the line was torn, not
 /// damaged later; it is also JSON white space, so a record that lacked only its newline still counts.

@@ -72,13 +72,9 @@ PartState read_manifest(const fs::path& folder, const RunPart& part, std::vector
 
 /// "shard 2 of 4 is missing", "shards 1, 3-5 of 8 are missing".
 std::string describe_shards(const std::vector<int>& indices, int count, std::string_view state) {
-    std::vector<std::string> ranges;
-    for (size_t first = 0, last = 0; first < indices.size(); first = ++last) {
-        while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) ++last;
-        ranges.push_back(std::to_string(indices[first]) + (last > first ? formatted("-{}", indices[last]) : ""));
-    }
     const bool one = indices.size() == 1;
-    return formatted("shard{} {} of {} {} {}", one ? "" : "s", join(ranges, ", "), count, one ? "is" : "are", state);
+    return formatted("shard{} {} of {} {} {}", one ? "" : "s", join(ranges_of(indices), ", "), count,
+                     one ? "is" : "are", state);
 }
 
 /// Whether every one of `count` shards is complete. Those that are not add to the warnings.

@@ -18,13 +18,6 @@ void refuse_to_overwrite(const fs::path& folder, const std::optional<Shard>& sha
     }
 }
 
-fs::path common_folder(const std::map<fs::path, const std::string*>& files) {
-    fs::path root = files.empty() ? "/" : files.begin()->first.parent_path();
-    for (const auto& file : files)
-        while (*file.first.lexically_relative(root).begin() == "..") root = root.parent_path();
-    return root;
-}
-
 }  // namespace
 
 struct RunWriter::State {
@@ -50,8 +43,10 @@ RunWriter::~RunWriter() = default;
 std::pair<fs::path, fs::path> store_sources(const fs::path& folder,
                                             const std::vector<std::pair<fs::path, std::string>>& files) {
     std::map<fs::path, const std::string*> sorted;
-    for (const auto& [path, contents] : files) sorted[fs::absolute(path).lexically_normal()] = &contents;
-    const fs::path root = common_folder(sorted);
+    std::vector<fs::path> paths;
+    for (const auto& [path, contents] : files)
+        sorted[paths.emplace_back(fs::absolute(path).lexically_normal())] = &contents;
+    const fs::path root = common_folder(paths);
 
     // Named after its contents, the folder is the same for every shard, and an edit before --resume makes another.
     Hasher hasher;
