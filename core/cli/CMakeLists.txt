@@ -1,4 +1,4 @@
-kernelab_library(cli USES runner PRIVATE deps::cli11)
+kernelab_library(cli USES runner cluster PRIVATE deps::cli11)
 # CLI11 is large, and parses a few words once.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 

@@ -9,12 +9,14 @@ Command list_command();
 Command devices_command();
 Command report_command();
 Command completion_command();
+Command compare_command();
+Command submit_command();
 Command worker_command();
 
 const std::vector<Command>& commands() {
     static const std::vector<Command> all = {
-        run_experiments_command(), check_command(),      list_command(),   devices_command(),
-        report_command(),          completion_command(), worker_command(),
+        run_experiments_command(), check_command(),   list_command(),   devices_command(), report_command(),
+        completion_command(),      compare_command(), submit_command(), worker_command(),
     };
     return all;
 }

@@ -1,0 +1,1 @@
+kernelab_library(cluster USES runner)

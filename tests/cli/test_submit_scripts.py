@@ -1,0 +1,55 @@
+"""What `kernelab submit` does before it needs Slurm. tests/slurm has the rest."""
+
+import subprocess
+import unittest
+
+from sweeps import SweepTest
+
+
+class DryRunTest(SweepTest):
+    def setUp(self):
+        super().setUp()
+        self.write_sweep()
+
+    def dry_run(self, *options, status=0):
+        return self.kernelab("submit", "sweep.toml", "--shards", "4", "--dry-run", *options, status=status)
+
+    def test_it_prints_the_scripts_and_stores_nothing(self):
+        before = sorted(self.folder.iterdir())
+        scripts = self.dry_run("--out", "it's here", "--max-running", "2", "--set", "K=1,2", "--", "--time=5").stdout
+        for part in ("--gres=gpu:1", "--device=gpu", "--set=K=1,2", "--time=5 --array=1-4%2", "afterany:ARRAY"):
+            self.assertIn(part, scripts)
+        subprocess.run(["bash", "-n"], input=scripts, text=True, check=True)
+        self.assertEqual(sorted(self.folder.iterdir()), before)
+
+    def test_gpus_are_asked_for_unless_the_user_does(self):
+        self.assertIn("--gres=gpu:2", self.dry_run("--device", "0,1").stdout)
+        self.assertIn("--device=gpu", self.dry_run("--device", "auto").stdout)
+        for options in (("--device", "sim"), ("--", "--gpus=a100:1"), ("--", "-G1")):
+            self.assertNotIn("--gres", self.dry_run(*options).stdout)
+
+    def test_mistakes_are_refused_before_anything_is_queued(self):
+        self.sweep("local")
+        for options, message in (
+            (("--budget", "10"), "shards must agree"),
+            (("--variant", "ad"), "did you mean 'add'"),
+            (("--report", "cvs"), "csv"),
+            (("--device", "cpu"), "give gpu"),
+            (("--", "--array=1"), "--max-running"),
+            (("--out", "local"), "--resume"),
+        ):
+            self.assertIn(message, self.dry_run(*options, status=2).stderr)
+
+    def test_a_file_that_cannot_be_snapshotted_is_named(self):
+        self.assertEqual(self.dry_run().stderr, "")
+        source = self.folder / "add.cu"
+        source.write_text(source.read_text().replace("step.h", str(self.folder / "step.h")))
+        self.assertIn("step.h is named by an absolute path", self.dry_run().stderr)
+
+    def test_without_slurm(self):
+        result = self.kernelab("submit", "sweep.toml", "--shards", "2", env={"PATH": str(self.folder)}, status=2)
+        self.assertIn("needs Slurm", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
