@@ -2,13 +2,10 @@
 
 #include <doctest/doctest.h>
 
-#include <map>
-
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "jit/compiler.hpp"
 #include "sim/simulator.hpp"
 
 namespace kernelab::testing {
@@ -18,20 +15,25 @@ const std::string data_folder = "tests/sim/data/";
 
 }  // namespace
 
-const Compiled& compile_file(const std::string& path) {
-    static std::map<std::string, Compiled> done;
-    if (!done.contains(path)) {
-        SourceStore sources;
-        done[path] =
-            Compiler(sources, default_cache_folder()).compile({.source = path, .arch = "sm_80", .with_ptx = true});
-    }
-    if (done[path].status != Status::ok) throw Error(done[path].message);
-    return done[path];
+Compiler& test_compiler() {
+    static SourceStore sources;
+    static Compiler compiler(sources, default_cache_folder());
+    return compiler;
 }
 
-Rig::Rig(const std::string& file, int threads) : device(make_simulator(threads)), file_(file) {
-    module =
-        device->load(file.ends_with(".ptx") ? read_file(data_folder + file) : compile_file(data_folder + file).ptx);
+std::unique_ptr<Module> load_cuda(Device& device, CompileRequest request) {
+    request.arch = formatted("sm_{}", device.info().cc);
+    request.with_ptx = device.info().simulated;
+    const Compiled compiled = test_compiler().compile(request);
+    if (compiled.status != Status::ok) throw Error(compiled.message);
+    return device.load(request.with_ptx ? compiled.ptx : compiled.cubin);
+}
+
+Rig::Rig(const std::string& file, int threads) : Rig(file, make_simulator(threads)) {}
+
+Rig::Rig(const std::string& file, std::shared_ptr<Device> target) : device(std::move(target)), file_(file) {
+    const std::string path = data_folder + file;
+    module = file.ends_with(".ptx") ? device->load(read_file(path)) : load_cuda(*device, {.source = path});
 }
 
 Outcome Rig::launch(const std::string& kernel, Shape shape, std::vector<std::string> arguments) {

@@ -8,7 +8,7 @@
 
 #include "base/status.hpp"
 #include "device/device.hpp"
-#include "jit/compiled.hpp"
+#include "jit/compiler.hpp"
 
 namespace kernelab::testing {
 
@@ -56,14 +56,17 @@ struct Shape {
     uint32_t shared = 0;
 };
 
-/// Compiles a file for sm_80, once for each process. Its kernels are extern "C".
-const Compiled& compile_file(const std::string& path);
+Compiler& test_compiler();
 
-/// A simulator with one module loaded.
+/// Compiles for the device, and loads the result. The request's kernels are extern "C".
+std::unique_ptr<Module> load_cuda(Device& device, CompileRequest request);
+
+/// A device with one module loaded.
 class Rig {
   public:
     /// A file under tests/sim/data: CUDA, or PTX if its name says so.
     explicit Rig(const std::string& file, int threads = 2);
+    Rig(const std::string& file, std::shared_ptr<Device> target);
 
     template <class T>
     Buffer<T> buffer(const std::vector<T>& values, std::string_view label = "out") {
@@ -84,7 +87,7 @@ class Rig {
     std::string line(const std::string& marker) const;
     int64_t total(const char* counter) const { return counters.totals[counter].integer(); }
 
-    std::unique_ptr<Device> device;
+    std::shared_ptr<Device> device;
     std::unique_ptr<Module> module;
     Counters counters;
     RunOptions options{.counters = &counters};

@@ -1,0 +1,4 @@
+add_executable(bench_simulator main.cpp)
+target_link_libraries(bench_simulator PRIVATE kernelab_sim kernelab_jit)
+target_precompile_headers(bench_simulator REUSE_FROM kernelab_base)
+kernelab_embed(bench_simulator ${CMAKE_CURRENT_SOURCE_DIR}/workloads.cu)

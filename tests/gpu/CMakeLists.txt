@@ -1,0 +1,2 @@
+kernelab_tests(USES cuda sim LABELS gpu)
+target_sources(test_gpu PRIVATE ../sim/instruction_cases.cpp ../sim/instruction_inputs.cpp ../sim/rig.cpp)
