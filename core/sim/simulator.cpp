@@ -17,7 +17,6 @@ void check_limit(const char* what, uint64_t value, int64_t limit) {
 }
 
 void check_launch(const Launch& launch, const Program& program, const DeviceInfo& info) {
-    if (launch.cooperative) throw PointFailure(Status::skipped, "the simulator does not run cooperative launches");
     if (launch.cluster && launch.cluster->count() > 1) {
         throw PointFailure(Status::skipped, "clusters need compute capability 9.0, and the simulator has 8.0");
     }
@@ -94,14 +93,19 @@ class Simulator final : public Device {
     void run_launch(const Launch& launch, const RunOptions& options, bool is_timed, Profile& profile) {
         const Program& program = static_cast<LoadedKernel*>(launch.kernel)->program();
         check_launch(launch, program, info_);
+        const std::unique_ptr<Memory> grid_barrier =
+            launch.cooperative ? memory_.allocate(8, Storage::global, "grid barrier") : nullptr;
         const LaunchContext context{.program = program,
                                     .memory = memory_,
                                     .grid = launch.grid,
                                     .block = launch.block,
                                     .dynamic_shared = launch.shared,
                                     .parameters = pack_arguments(launch.arguments, program),
+                                    .grid_barrier = grid_barrier ? grid_barrier->address() : 0,
                                     .is_checked = !options.trusted,
                                     .is_counted = is_timed && options.counters != nullptr};
+        if (launch.cooperative)
+            check_limit("the number of blocks in a cooperative launch", launch.grid.count(), resident_blocks(context));
         run_grid(context, threads_, options.timeout, profile);
     }
 
@@ -131,12 +135,12 @@ DeviceInfo simulator_info() {
     return {.name = "simulator",
             .simulated = true,
             .cc = 80,
-            .sm_count = sim::sm_count,
-            .max_threads_per_sm = 2048,
-            .max_blocks_per_sm = 32,
-            .max_shared_per_block = 163 * 1024,
-            .reserved_shared_per_block = 1024,
-            .shared_per_sm = 164 * 1024,
+            .sm_count = sim::a100::sm_count,
+            .max_threads_per_sm = sim::a100::warps_per_sm * sim::warp_size,
+            .max_blocks_per_sm = sim::a100::blocks_per_sm,
+            .max_shared_per_block = sim::a100::shared_per_sm - sim::a100::reserved_shared,
+            .reserved_shared_per_block = sim::a100::reserved_shared,
+            .shared_per_sm = sim::a100::shared_per_sm,
             .memory = sim::AddressSpace::capacity,
             .l2_cache = 40 << 20,
             .copy_engines = 1};

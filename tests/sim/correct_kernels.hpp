@@ -9,22 +9,25 @@ namespace kernelab::testing {
 
 inline void check_kernels(Rig rig, const std::vector<std::string>& kernels) {
     for (const std::string& kernel : kernels) {
-        const std::vector<int> out = rig.results(kernel, {{3}, {128}}, 3 * 128);
+        const std::vector<int> out =
+            rig.results(kernel, {.grid = {3}, .block = {128}, .cooperative = kernel == "grid_barrier"}, 3 * 128);
         CHECK_MESSAGE(std::count(out.begin(), out.end(), 1) == 3 * 128, kernel);
     }
 }
 
 inline void check_control_kernels(const std::shared_ptr<Device>& device) {
-    check_kernels(Rig("control.cu", device), {"nested_loops", "jump_table", "recursion", "function_pointers",
-                                              "shuffle_across_branches", "exchange_after_exits", "lane_waits_for_lane",
-                                              "shared_lock", "flag_between_warps", "last_block_sums", "named_barriers",
-                                              "warp_exchanges", "shared_atomics", "unused_garbage", "async_copies"});
+    check_kernels(Rig("control.cu", device),
+                  {"nested_loops", "jump_table", "recursion", "function_pointers", "shuffle_across_branches",
+                   "exchange_after_exits", "lane_waits_for_lane", "shared_lock", "flag_between_warps",
+                   "last_block_sums", "blocks_wait_for_later_ones", "named_barriers", "warp_exchanges",
+                   "shared_atomics", "unused_garbage", "async_copies"});
 }
 
 inline void check_library_kernels(const std::shared_ptr<Device>& device) {
-    check_kernels(Rig("libraries.cu", device),
-                  {"block_reduce", "block_scan", "block_sort", "block_histogram", "block_load_and_store",
-                   "warp_primitives", "groups", "group_copy", "maths", "tensor_cores"});
+    check_kernels(
+        Rig("libraries.cu", device),
+        {"block_reduce", "block_scan", "block_sort", "block_histogram", "block_load_and_store", "warp_primitives",
+         "groups", "group_copy", "grid_barrier", "barrier_objects", "pipeline", "maths", "tensor_cores"});
 }
 
 }  // namespace kernelab::testing

@@ -38,8 +38,13 @@ Rig::Rig(const std::string& file, std::shared_ptr<Device> target) : device(std::
 
 Outcome Rig::launch(const std::string& kernel, Shape shape, std::vector<std::string> arguments) {
     try {
-        const Operation operation{
-            Launch{&module->kernel(kernel), shape.grid, shape.block, shape.shared, std::move(arguments)}};
+        const Operation operation{Launch{&module->kernel(kernel),
+                                         shape.grid,
+                                         shape.block,
+                                         shape.shared,
+                                         std::move(arguments),
+                                         {},
+                                         shape.cooperative}};
         device->run({&operation, 1}, options);
         return {};
     } catch (const PointFailure& failure) {

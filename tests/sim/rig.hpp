@@ -54,6 +54,7 @@ struct Outcome {
 struct Shape {
     Dim3 grid, block;
     uint32_t shared = 0;
+    bool cooperative = false;
 };
 
 Compiler& test_compiler();

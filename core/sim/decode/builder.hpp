@@ -16,6 +16,9 @@ struct Unsupported {
     std::string detail;
 };
 
+/// Where cooperative groups keep the state of tiles that are wider than a warp. It starts as zeros.
+inline const ptx::Variable reserved_shared{.name = "reserved by CUDA", .space = Space::shared, .bytes = 288};
+
 class ProgramBuilder {
   public:
     ProgramBuilder(const ptx::Module& source, const VariableAddresses& addresses);
@@ -62,6 +65,8 @@ class FunctionBuilder {
     const std::vector<std::string_view>& find_branch_table(std::string_view name, int scope) const;
 
     Operand new_register(Operand::Width width);
+    /// Accesses of one width through one register share a Pattern.
+    uint32_t pattern_for(Operand base, uint32_t bytes);
     /// The flag that add.cc and its kin pass along.
     Operand carry_flag();
 
@@ -80,6 +85,7 @@ class FunctionBuilder {
     std::map<std::pair<int, std::string_view>, Operand> registers_;
     uint32_t register_count_ = 1;  // The first is frame_base.
     Operand carry_;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> patterns_;
     std::map<const ptx::Variable*, Extent> locals_, kernel_parameters_;
 };
 

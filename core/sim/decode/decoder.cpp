@@ -108,6 +108,7 @@ Operand Decoder::value(const ptx::Term& term, Type type, Fit fit) {
         found->negated = term.negated;
         return *found;
     }
+    if (term.text == "%reserved_smem_offset_1") return function.owner.address_of(reserved_shared, 0, width_of(type));
     if (term.text == "WARP_SZ") return constant(warp_size, type);
     if (const ptx::Variable* variable = function.find_variable(term.text, statement.scope)) {
         if (const std::optional<Extent> extent = function.kernel_parameter(*variable)) {
@@ -169,6 +170,7 @@ Space Decoder::address(Space space, int which) {
     }
     require(s32.extend(offset) == offset);
     instruction.offsets[which] = static_cast<int32_t>(offset);
+    instruction.patterns[which] = function.pattern_for(instruction.input(which), instruction.bytes);
     instruction.spread = Spread::address;
     return space;
 }

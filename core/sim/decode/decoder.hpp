@@ -54,8 +54,8 @@ class Decoder {
     void input(Type type, Fit fit = exact) { add_input(value(next(), type, fit)); }
     /// "a" or "a|b". There are always two outputs.
     void output_pair(Type first, Type second);
-    /// Adds the base as an input and sets offsets[which]. Returns the space that the address is really in: the
-    /// parameters of device functions are in local memory.
+    /// Needs Instruction::bytes. Adds the base as an input and sets offsets[which]. Returns the space that the address
+    /// is really in: the parameters of device functions are in local memory.
     Space address(Space space, int which = 0);
     /// One output and then the inputs.
     void operands(Type result, std::initializer_list<Type> inputs);

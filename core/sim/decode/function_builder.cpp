@@ -125,6 +125,13 @@ const std::vector<std::string_view>& FunctionBuilder::find_branch_table(std::str
 
 Operand FunctionBuilder::new_register(Operand::Width width) { return {.width = width, .row = register_count_++}; }
 
+uint32_t FunctionBuilder::pattern_for(Operand base, uint32_t bytes) {
+    const uint32_t number = base.is_constant ? frame_base.row : base.row;  // Both are the same in all lanes.
+    const auto [entry, is_new] = patterns_.emplace(std::pair(number, bytes), owner.program.patterns);
+    owner.program.patterns += is_new;
+    return entry->second;
+}
+
 Operand FunctionBuilder::carry_flag() {
     if (!carry_) carry_ = new_register(Operand::predicate);
     return carry_;

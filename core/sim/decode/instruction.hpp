@@ -98,6 +98,8 @@ struct Instruction {
     uint32_t bytes = 0;                   ///< What each lane accesses.
     std::array<int32_t, 2> offsets = {};  ///< Added to the first and second address.
 
+    std::array<uint32_t, 2> patterns = {};  ///< For each address, where a block remembers its Pattern.
+
     uint32_t mode = 0;  ///< Means what the handler likes.
     uint32_t target = 0;
     uint32_t line = 0;  ///< In Program::lines.

@@ -53,6 +53,7 @@ struct SourceLine {
 struct SharedVariable {
     std::string name;  ///< Empty for the dynamic part.
     Extent extent;
+    bool starts_zeroed = false;
 
     std::string description() const { return name.empty() ? "dynamic shared memory" : "shared '" + name + "'"; }
 };
@@ -65,7 +66,7 @@ struct Program {
     std::vector<Row> constants;
     std::vector<SourceLine> lines;
     std::vector<std::string> messages;  ///< For instructions that are not supported.
-    uint32_t segments = 0;
+    uint32_t segments = 0, patterns = 0;
 
     /// In order of address, with gaps between them, so that an overrun hits nothing.
     std::vector<SharedVariable> shared_variables;

@@ -135,8 +135,9 @@ uint32_t ProgramBuilder::place_shared(const ptx::Variable& variable) {
         throw PointFailure(Status::skipped, "the kernel declares more shared memory than the simulator has");
     }
     const Extent extent{static_cast<uint32_t>(offset), static_cast<uint32_t>(variable.bytes)};
-    program.shared_variables.push_back({source_name(variable.name), extent});
-    program.static_shared_bytes += extent.bytes;
+    const bool is_reserved = &variable == &reserved_shared;
+    program.shared_variables.push_back({source_name(variable.name), extent, is_reserved});
+    if (!is_reserved) program.static_shared_bytes += extent.bytes;
     shared_end_ = extent.offset + extent.bytes;
     return shared_offsets_[&variable] = extent.offset;
 }

@@ -1,10 +1,8 @@
-// From a memory instruction's addresses to checked places in the host's memory.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
-#include "sim/exec/lanes.hpp"
+#include "sim/exec/pattern.hpp"
 
 namespace kernelab::sim {
 
@@ -12,41 +10,24 @@ enum class Use : uint8_t { read, write, update };
 
 /// What some lanes access within one allocation, or in shared or local memory.
 struct Access {
-    enum Shape : uint8_t { uniform, consecutive, scattered };
-
     Space space;  ///< Never generic.
-    Mask lanes;
-    uint32_t bytes;  ///< For each lane.
     std::byte* base;
-    uint32_t low, high;  ///< The least and greatest offset.
-    Shape shape;
-    /// From `base`. The other lanes repeat the first lane's offset, so that loops need not leave them out.
-    alignas(32) Lanes<uint32_t> offsets;
+    uint32_t first;  ///< The first lane's offset from `base`.
+    Pattern* pattern;
 
-    std::byte* at(int lane) const { return base + offsets[lane]; }
+    Mask lanes() const { return pattern->lanes; }
+    uint32_t bytes() const { return pattern->bytes; }
+    uint32_t offset(int lane) const { return first + pattern->deltas[lane]; }
+    std::byte* at(int lane) const { return base + offset(lane); }
 
-    /// Completes `offsets` and sets `low`, `high` and `shape`. Returns whether all are aligned.
-    bool survey() {
-        const uint32_t first = offsets[first_lane(lanes)], step = bytes;
-        if (lanes != all_lanes) assign_lanes(offsets.data(), ~lanes, [&](int) { return first; });
-        uint32_t differing = 0, off_line = 0;
-        for (int lane = 0; lane < warp_size; ++lane) {
-            differing |= offsets[lane] ^ first;
-            off_line |= offsets[lane] ^ (first + lane * step);
-        }
-        shape = differing == 0 ? uniform : off_line == 0 && first < offsets.back() ? consecutive : scattered;
-        uint32_t least = first, greatest = offsets.back();
-        for (int lane = 0; shape == scattered && lane < warp_size; ++lane) {
-            least = std::min(least, offsets[lane]);
-            greatest = std::max(greatest, offsets[lane]);
-        }
-        low = least;
-        high = greatest;
-        return ((first | differing) & (step - 1)) == 0;
-    }
+    /// The range of all bytes that are accessed.
+    int64_t begin() const { return int64_t{first} + pattern->least; }
+    int64_t end() const { return int64_t{first} + pattern->greatest + pattern->bytes; }
 
-    bool is_within(uint32_t begin, uint32_t size) const {
-        return low >= begin && uint64_t{high} + bytes - begin <= size;
+    /// Whether all lanes are aligned, and within `size` bytes from `start`.
+    bool fits(uint32_t start, uint32_t size) const {
+        return begin() >= start && end() <= int64_t{start} + size && pattern->is_aligned &&
+               (first & (bytes() - 1)) == 0;
     }
 };
 
@@ -62,16 +43,5 @@ inline void copy_element(void* to, const void* from, uint32_t bytes) {
         default: std::memcpy(to, from, bytes);
     }
 }
-
-/// The 32-byte sectors that a global access touches, and the fewest that could hold its bytes.
-struct Sectors {
-    uint32_t touched, ideal;
-};
-Sectors count_sectors(const Access& access);
-
-/// The passes that a shared access needs beyond those that its width does.
-uint32_t count_bank_conflicts(const Access& access);
-
-uint32_t count_distinct_offsets(const Access& access);
 
 }  // namespace kernelab::sim

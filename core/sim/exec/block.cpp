@@ -6,6 +6,8 @@
 namespace kernelab::sim {
 namespace {
 
+constexpr uint64_t turn_cost = 10;
+
 int warps_in(Dim3 block) { return static_cast<int>((block.count() + warp_size - 1) / warp_size); }
 
 std::string name_of(Dim3 position) { return formatted("({}, {}, {})", position.x, position.y, position.z); }
@@ -25,7 +27,8 @@ Block::Block(const LaunchContext& context)
       is_counted(context.is_counted),
       shared(program, context.dynamic_shared, warps_in(context.block), is_checked),
       barriers(*this),
-      tally(program) {
+      tally(program),
+      patterns(program.patterns) {
     const int count = warps_in(launch.block);
     warps.reserve(count);
     for (int index = 0; index < count; ++index) warps.emplace_back(*this, index);
@@ -37,37 +40,39 @@ Block::Block(const LaunchContext& context)
     }
 }
 
-bool Block::run(uint64_t which, const std::function<bool(uint64_t)>& on_turn) {
+void Block::start(uint64_t which) {
     number = which;
     position = position_in(launch.grid, number);
-    output.clear();
     deferred_.reset();
-    clock = 0;
+    cost = clock_reads = next_warp_ = 0;
+    is_waiting = any_ran_ = false;
     shared.reset();
     barriers.reset();
     for (Warp& warp : warps) {
         const uint64_t threads = launch.block.count() - warp.thread(0);
         warp.start(threads >= warp_size ? all_lanes : lane_bit(static_cast<int>(threads)) - 1);
     }
-    for (bool any_ran = true; std::exchange(any_ran, false);) {
-        for (Warp& warp : warps) {
-            if (warp.state != Warp::runnable) continue;
-            any_ran = true;
-            last_warp_ = &warp;
-            const uint64_t executed = warp.run();
-            clock += executed;
-            if (warp.state != Warp::runnable) barriers.warp_stopped(warp);
-            if (!on_turn(executed)) return false;
-        }
+}
+
+Block::Progress Block::take_turn() {
+    while (next_warp_ < warps.size()) {
+        Warp& warp = warps[next_warp_++];
+        if (warp.state != Warp::runnable) continue;
+        const uint64_t executed = warp.run();
+        cost += executed + turn_cost;
+        if (warp.state != Warp::runnable) barriers.warp_stopped(warp);
+        any_ran_ = true;
+        return goes_on;
     }
+    next_warp_ = 0;
+    if (std::exchange(any_ran_, false)) return std::exchange(is_waiting, false) ? waits : goes_on;
     barriers.check_none_waits();
     throw_deferred_fault();
-    return true;
+    return ended;
 }
 
 std::string Block::whereabouts() const {
-    for (size_t k = 0; k < warps.size(); ++k) {
-        const Warp& warp = warps[(last_warp_->index + k) % warps.size()];
+    for (const Warp& warp : warps) {
         for (const Path& path : warp.paths) {
             if (path.state > Path::yielded) continue;
             const uint32_t line = path.frame->function->code[path.pc].line;

@@ -1,7 +1,6 @@
-// Runs the blocks of a launch, one after another, on one thread.
+// A block of a launch. One object serves for many blocks, one after another.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +13,10 @@
 
 namespace kernelab::sim {
 
-inline constexpr int sm_count = 108;
+namespace a100 {
+inline constexpr int sm_count = 108, blocks_per_sm = 32, warps_per_sm = 64;
+inline constexpr int shared_per_sm = 164 * 1024, reserved_shared = 1024;
+}  // namespace a100
 
 /// What all blocks of a launch have in common.
 struct LaunchContext {
@@ -23,7 +25,8 @@ struct LaunchContext {
     Dim3 grid, block;
     uint32_t dynamic_shared = 0;
     std::vector<std::byte> parameters;
-    bool is_checked = true;  ///< For races and never-written values. Bounds are always checked.
+    Address grid_barrier = 0;  ///< What grid.sync() counts in, for a cooperative launch.
+    bool is_checked = true;    ///< For races and never-written values. Bounds are always checked.
     bool is_counted = false;
 };
 
@@ -36,11 +39,13 @@ class Block {
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
 
-    /// Runs a block to its end, or until on_turn(instructions) returns false; it is called after each warp's turn.
-    /// Returns whether the block ended. Throws PointFailure.
-    bool run(uint64_t which, const std::function<bool(uint64_t)>& on_turn);
+    enum Progress { goes_on, waits, ended };
 
-    /// Where the warp that ran last has got to, for a message.
+    void start(uint64_t which);
+    /// Gives the next warp its turn. A block `waits` if it seems to do so for another block. Throws PointFailure.
+    Progress take_turn();
+
+    /// Where the block has got to, for a message.
     std::string whereabouts() const;
 
     /// "(3, 0, 0)".
@@ -63,8 +68,12 @@ class Block {
     SharedMemory shared;
     Barriers barriers;
     LaunchTally tally;
-    std::string output;  ///< What printf wrote.
-    uint64_t clock = 0;  ///< Instructions so far, which is what the clock registers read.
+    std::vector<Pattern> patterns;
+    Pattern local_pattern;  ///< The last access to local memory, as places in the host's.
+    std::string output;     ///< What printf wrote.
+    uint64_t cost = 0;      ///< Instructions so far, and a few more for each turn.
+    uint64_t clock_reads = 0;
+    bool is_waiting = false;  ///< A warp has been polling global memory in vain.
 
     /// %tid.x, y and z of each thread.
     std::array<std::vector<uint32_t>, 3> thread_index;
@@ -73,7 +82,8 @@ class Block {
     std::string message(uint32_t line, int thread, const std::string& what) const;
 
     std::optional<std::string> deferred_;
-    const Warp* last_warp_ = nullptr;
+    size_t next_warp_ = 0;
+    bool any_ran_ = false;  // In this round of turns.
 };
 
 }  // namespace kernelab::sim

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <deque>
 #include <exception>
 #include <mutex>
 #include <system_error>
@@ -16,8 +17,6 @@ namespace {
 
 /// Threads are started, and the clock is read, only after this much work; so small launches pay for neither.
 constexpr uint64_t instructions_per_check = 20'000;
-/// What starting or resuming a warp costs, in instructions.
-constexpr uint64_t turn_overhead = 10;
 
 /// The size of a launch is estimated from its first blocks. No estimate counts fewer than the least, even while
 /// some have not run, so that one unusually busy block cannot condemn a launch.
@@ -30,86 +29,99 @@ class Grid {
   public:
     Grid(const LaunchContext& launch, int threads, double timeout, Profile& profile)
         : launch_(launch), blocks_(launch.grid.count()), timeout_(timeout), profile_(profile), end_(blocks_) {
-        // Only in order do tickets, retries and waits come out the same every time.
-        const bool in_order = launch.program.depends_on_block_order && (launch.is_checked || launch.is_counted);
-        helpers_wanted_ = in_order ? 0 : std::min<uint64_t>(threads, blocks_) - 1;
+        // Only on one thread do tickets, retries and waits come out the same every time.
+        helpers_wanted_ = launch.program.depends_on_block_order ? 0 : std::min<uint64_t>(threads, blocks_) - 1;
     }
 
     void run() {
-        work(true);
+        Worker(*this, true).run();
         for (std::thread& helper : helpers_) helper.join();
         print();
         if (failure_) std::rethrow_exception(failure_);
     }
 
   private:
-    void work(bool is_first) {
-        uint64_t number = 0;
-        try {
-            Block block(launch_);
-            uint64_t cost = 0, unchecked = 0;
-            const std::function<bool(uint64_t)> on_turn = [&](uint64_t executed) {
-                cost += executed + turn_overhead;
-                unchecked += executed + turn_overhead;
-                if (unchecked < instructions_per_check) return true;
-                unchecked = 0;
-                if (is_first) start_helpers();
-                check_time(block, number);
-                return number < end_;
-            };
-            while ((number = next_++) < end_) {
-                cost = 0;
-                const bool ended = run_block(block, number, on_turn);
-                if (ended && number < most_sampled_blocks) estimate_size(number, cost);
-            }
-            const std::lock_guard lock(mutex_);
-            if (launch_.is_counted) profile_.add(launch_.program, block.tally);
-        } catch (...) {
-            const std::lock_guard lock(mutex_);
-            fail(number, std::current_exception());
-        }
-    }
+    /// One thread's share. It sets a block aside while that waits for another, and starts the next.
+    class Worker {
+      public:
+        Worker(Grid& grid, bool is_first) : grid_(grid), is_first_(is_first) {}
 
-    bool run_block(Block& block, uint64_t number, const std::function<bool(uint64_t)>& on_turn) {
-        try {
-            const bool ended = block.run(number, on_turn);
-            keep_output(block, number);
-            return ended;
-        } catch (const PointFailure&) {
-            keep_output(block, number);  // It may say why.
-            throw;
+        void run() {
+            try {
+                while (choose_block()) run_block();
+                for (const std::unique_ptr<Block>& block : spare_) grid_.add_counts(*block);
+            } catch (...) {
+                if (block_) grid_.keep_output(*block_);  // It may say why.
+                const std::lock_guard lock(grid_.mutex_);
+                grid_.fail(block_ ? block_->number : 0, std::current_exception());
+            }
         }
-    }
+
+      private:
+        bool choose_block() {
+            const uint64_t number =
+                waiting_.empty() || waiting_.size() < resident_blocks(grid_.launch_) ? grid_.next_++ : grid_.blocks_;
+            if (number < grid_.end_ && spare_.empty()) spare_.push_back(std::make_unique<Block>(grid_.launch_));
+            std::deque<std::unique_ptr<Block>>& source = number < grid_.end_ ? spare_ : waiting_;
+            if (source.empty()) return false;
+            block_ = std::move(source.front());
+            source.pop_front();
+            if (&source == &spare_) block_->start(number);
+            return true;
+        }
+
+        void run_block() {
+            Block::Progress progress = Block::goes_on;
+            while (progress == Block::goes_on && block_->number < grid_.end_) {
+                const uint64_t before = block_->cost;
+                progress = block_->take_turn();
+                unchecked_ += block_->cost - before;
+                if (unchecked_ < instructions_per_check) continue;
+                unchecked_ = 0;
+                if (is_first_) grid_.start_helpers();
+                if (grid_.stopwatch_.seconds() > grid_.timeout_) time_out();
+            }
+            if (progress != Block::waits) grid_.keep_output(*block_);
+            if (progress == Block::ended) grid_.estimate_size(*block_);
+            (progress == Block::waits ? waiting_ : spare_).push_back(std::move(block_));
+        }
+
+        [[noreturn]] void time_out() {
+            for (std::unique_ptr<Block>& other : waiting_) {
+                if (other->number < block_->number) std::swap(other, block_);
+            }
+            block_->throw_deferred_fault();
+            throw PointFailure(
+                Status::timeout,
+                formatted("the launch did not end within {:g} s on the simulator; {}. If it is not stuck, {}",
+                          grid_.timeout_, block_->whereabouts(), smaller_sizes));
+        }
+
+        Grid& grid_;
+        const bool is_first_;
+        std::unique_ptr<Block> block_;
+        std::deque<std::unique_ptr<Block>> waiting_, spare_;
+        uint64_t unchecked_ = 0;
+    };
 
     void start_helpers() {
         try {
-            while (helpers_.size() < helpers_wanted_) helpers_.emplace_back([this] { work(false); });
+            while (helpers_.size() < helpers_wanted_) helpers_.emplace_back([this] { Worker(*this, false).run(); });
         } catch (const std::system_error&) {
             helpers_wanted_ = helpers_.size();  // The system has no more threads; those that run will do.
         }
     }
 
-    void check_time(const Block& block, uint64_t number) const {
-        if (stopwatch_.seconds() <= timeout_) return;
-        block.throw_deferred_fault();
-        throw PointFailure(
-            Status::timeout,
-            formatted("the launch did not end within {:g} s on the simulator; {}{}", timeout_, block.whereabouts(),
-                      formatted(". If it is {}, {}", number < most_sampled_blocks ? "not stuck" : "just large",
-                                smaller_sizes)));
-    }
-
     /// Only blocks that have ended count, so an endless loop is a timeout however large its grid.
-    void estimate_size(uint64_t number, uint64_t cost) {
+    void estimate_size(const Block& block) {
+        if (block.number >= most_sampled_blocks) return;
         const std::lock_guard lock(mutex_);
-        costs_[number] = cost;
+        costs_[block.number] = static_cast<double>(block.cost);
         while (sampled_ < most_sampled_blocks && costs_[sampled_] != 0) {
             sampled_cost_ += costs_[sampled_++];
-            const auto mean =
-                static_cast<double>(sampled_cost_) / static_cast<double>(std::max(sampled_, least_sampled_blocks));
-            if (mean * static_cast<double>(blocks_ - sampled_) <= max_launch_instructions) continue;
-            const double billions =
-                static_cast<double>(sampled_cost_) / static_cast<double>(sampled_) * static_cast<double>(blocks_) / 1e9;
+            const double low_mean = sampled_cost_ / static_cast<double>(std::max(sampled_, least_sampled_blocks));
+            if (low_mean * static_cast<double>(blocks_ - sampled_) <= max_launch_instructions) continue;
+            const double billions = sampled_cost_ / static_cast<double>(sampled_) * static_cast<double>(blocks_) / 1e9;
             const std::string message =
                 formatted("too large for the simulator: {} blocks need about {:.1f} billion warp instructions; {}",
                           blocks_, billions, smaller_sizes);
@@ -125,11 +137,16 @@ class Grid {
         failure_ = failure;
     }
 
-    void keep_output(Block& block, uint64_t number) {
+    void add_counts(const Block& block) {
+        const std::lock_guard lock(mutex_);
+        if (launch_.is_counted) profile_.add(launch_.program, block.tally);
+    }
+
+    void keep_output(Block& block) {
         if (block.output.empty()) return;
         const std::lock_guard lock(mutex_);
         output_bytes_ += block.output.size();
-        output_[number] = std::move(block.output);
+        output_[block.number] = std::exchange(block.output, {});
         while (output_bytes_ - output_.rbegin()->second.size() > max_output_bytes) {
             output_bytes_ -= output_.rbegin()->second.size();
             output_.erase(std::prev(output_.end()));
@@ -156,13 +173,21 @@ class Grid {
 
     std::mutex mutex_;  // Guards the profile and all that follows.
     std::exception_ptr failure_;
-    std::array<uint64_t, most_sampled_blocks> costs_ = {};
-    uint64_t sampled_ = 0, sampled_cost_ = 0;
+    std::array<double, most_sampled_blocks> costs_ = {};
+    uint64_t sampled_ = 0;
+    double sampled_cost_ = 0;
     std::map<uint64_t, std::string> output_;
     size_t output_bytes_ = 0;
 };
 
 }  // namespace
+
+uint64_t resident_blocks(const LaunchContext& launch) {
+    const uint64_t warps = (launch.block.count() + warp_size - 1) / warp_size;
+    const uint64_t shared = launch.program.static_shared_bytes + launch.dynamic_shared + a100::reserved_shared;
+    return a100::sm_count *
+           std::min<uint64_t>({a100::blocks_per_sm, a100::warps_per_sm / warps, a100::shared_per_sm / shared});
+}
 
 void run_grid(const LaunchContext& launch, int threads, double timeout, Profile& profile) {
     Grid(launch, threads, timeout, profile).run();

@@ -7,6 +7,9 @@ namespace kernelab::sim {
 /// A launch that is estimated to need more warp instructions than this is skipped.
 inline constexpr double max_launch_instructions = 5e8;
 
+/// How many blocks may be under way at once, and so wait for each other. Registers set no limit here.
+uint64_t resident_blocks(const LaunchContext& launch);
+
 /// Runs all blocks of a launch on up to `threads` threads, and writes what they print to standard output.
 /// What it prints, throws and counts is what running the blocks in order would give. Throws PointFailure.
 void run_grid(const LaunchContext& launch, int threads, double timeout, Profile& profile);

@@ -46,18 +46,25 @@ Mask lanes_where(Test test) {
     return lanes;
 }
 
-/// Sets to[lane] = value(lane) in some lanes. `value` is called for all 32, and may read to[lane].
+// Tells GCC that a loop's rounds do not depend on each other, though its arrays may be one and the same.
+#ifdef __clang__
+#define KERNELAB_INDEPENDENT_LANES
+#else
+#define KERNELAB_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
+/// Sets to[lane] = value(lane) in some lanes. `value` is called for all 32, and may read to[lane] but no other.
 template <class Word, class Value>
 void assign_lanes(Word* to, Mask lanes, Value value) {
-    alignas(32) Lanes<Word> values;
-    for (int lane = 0; lane < warp_size; ++lane) values[lane] = value(lane);
     if (lanes == all_lanes) {
-        for (int lane = 0; lane < warp_size; ++lane) to[lane] = values[lane];
+        KERNELAB_INDEPENDENT_LANES
+        for (int lane = 0; lane < warp_size; ++lane) to[lane] = value(lane);
         return;
     }
+    KERNELAB_INDEPENDENT_LANES
     for (int lane = 0; lane < warp_size; ++lane) {
         const Word chosen = -static_cast<Word>((lanes & lane_bits[lane]) != 0);
-        to[lane] = (values[lane] & chosen) | (to[lane] & ~chosen);
+        to[lane] = (static_cast<Word>(value(lane)) & chosen) | (to[lane] & ~chosen);
     }
 }
 

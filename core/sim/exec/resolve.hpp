@@ -6,82 +6,85 @@
 
 namespace kernelab::sim {
 
-/// One of an instruction's addresses.
+/// Which of an instruction's addresses is meant, and for what.
 struct Reference {
-    Operand base;
-    int32_t offset;
+    int which;
     Space space;
     Use use;
-    uint32_t bytes;
 
-    static Reference first(const Instruction& instruction, Use use) {
-        return {instruction.input(0), instruction.offsets[0], instruction.space, use, instruction.bytes};
-    }
+    static Reference first(const Instruction& instruction, Use use) { return {0, instruction.space, use}; }
 };
 
-/// The slow half of resolve(): all but plain accesses to one shared variable or one global allocation.
-void resolve_with_care(Warp& warp, const Instruction& instruction, const Reference& reference, uint32_t slot,
+/// Sets the pattern to that of the first of `lanes` and all others whose addresses are in the same slot.
+void learn_pattern(const Warp& warp, const Instruction& instruction, const Reference& reference, Mask lanes,
+                   Pattern& pattern);
+
+/// The slow half of resolve(): all but plain accesses to one shared variable or one global allocation. It completes
+/// an access that has its pattern.
+void resolve_with_care(Warp& warp, const Instruction& instruction, const Reference& reference, Address first,
                        Access& access);
 
-/// Fills `access` for the first of `lanes` and all others whose addresses are in the same allocation or space.
+/// The access of the first of `lanes` and all others whose addresses are in the same allocation or space.
 /// Throws PointFailure(fault) for an address that is out of bounds or misaligned.
-inline void resolve(Warp& warp, const Instruction& instruction, const Reference& reference, Mask lanes,
-                    Access& access) {
-    access.lanes = lanes;
-    access.bytes = reference.bytes;
-    uint32_t slot = slot_of(reference.space == Space::shared ? shared_window : local_window);
-    if (reference.base.width == Operand::narrow) {
-        const uint32_t* bases = warp.values<uint32_t>(reference.base);
-        for (int lane = 0; lane < warp_size; ++lane) access.offsets[lane] = bases[lane] + reference.offset;
-    } else {
-        const uint64_t* bases = warp.values<uint64_t>(reference.base);
-        const auto offset = static_cast<uint64_t>(int64_t{reference.offset});
-        if (reference.space != Space::shared && reference.space != Space::local) {
-            const uint64_t first = bases[first_lane(lanes)] + offset;
-            uint64_t differing = 0;
-            for (int lane = 0; lane < warp_size; ++lane) differing |= (bases[lane] + offset) ^ first;
-            slot = slot_of(first);
-            if (slot_of(differing) != 0) {
-                access.lanes &= lanes_where([&](int lane) { return slot_of(bases[lane] + offset) == slot; });
-            }
-        }
-        const uint64_t shift = offset - (is_window(slot) ? 0 : slot_origin);
-        for (int lane = 0; lane < warp_size; ++lane) access.offsets[lane] = bases[lane] + shift;
-    }
+inline Access resolve(Warp& warp, const Instruction& instruction, const Reference& reference, Mask lanes) {
+    Block& block = warp.block;
+    const Operand base = instruction.input(reference.which);
+    Pattern& pattern = block.patterns[instruction.patterns[reference.which]];
+    const auto first_of = [&](const auto* bases) -> Address {
+        const auto first = bases[first_lane(lanes)];
+        if (!pattern.matches(bases, first, lanes, instruction.bytes))
+            learn_pattern(warp, instruction, reference, lanes, pattern);
+        return first;
+    };
+    Address first =
+        base.width == Operand::narrow ? first_of(warp.values<uint32_t>(base)) : first_of(warp.values<uint64_t>(base));
+    first += instruction.offsets[reference.which];
 
-    const bool is_aligned = access.survey();
-    if (is_aligned && reference.space == Space::shared) {
-        access.space = Space::shared;
-        access.base = warp.block.shared.data();
-        for (const SharedVariable& variable : warp.block.shared.variables()) {
-            if (access.is_within(variable.extent.offset, variable.extent.bytes)) return;
+    Access access{Space::shared, block.shared.data(), static_cast<uint32_t>(first), &pattern};
+    bool fits = false;
+    if (reference.space == Space::shared) {
+        for (const SharedVariable& variable : block.shared.variables()) {
+            fits = access.fits(variable.extent.offset, variable.extent.bytes);
+            if (fits) break;
         }
-    } else if (is_aligned && reference.space <= Space::global) {
-        const Allocation* allocation = warp.block.launch.memory.find(slot);
-        if (allocation && allocation->storage == Storage::global && access.is_within(0, allocation->bytes)) {
-            access.space = Space::global;
-            access.base = allocation->data.get();
-            return;
-        }
+    } else if (const Allocation* allocation = block.launch.memory.find(slot_of(first));
+               allocation && reference.space <= Space::global) {
+        access = {Space::global, allocation->data.get(), access.first - slot_origin, &pattern};
+        fits = allocation->storage == Storage::global && access.fits(0, allocation->bytes);
     }
-    resolve_with_care(warp, instruction, reference, slot, access);
+    if (!fits) resolve_with_care(warp, instruction, reference, first, access);
+    return access;
 }
 
 /// Calls visit(access) until all lanes have been in one. Nearly always, once is enough.
 template <class Visit>
 void for_each_access(Warp& warp, const Instruction& instruction, const Reference& reference, Mask lanes, Visit visit) {
-    Access access;
     do {
-        resolve(warp, instruction, reference, lanes, access);
+        Access access = resolve(warp, instruction, reference, lanes);
+        lanes &= ~access.lanes();
         visit(access);
-        lanes &= ~access.lanes;
     } while (lanes != 0);
 }
 
 /// Adds a load or store to the counters of its line.
-void count_access(Warp& warp, const Instruction& instruction, const Access& access, Use use);
+inline void count_access(Warp& warp, const Instruction& instruction, const Access& access, Use use) {
+    Tally& tally = warp.block.tally.lines[instruction.line];
+    if (access.space == Space::shared) {
+        tally[Tally::shared_requests] += 1;
+        tally[Tally::bank_conflicts] += access.pattern->bank_conflicts(access.first);
+    } else if (access.space == Space::global) {
+        const int first = use == Use::read ? Tally::load_requests : Tally::store_requests;
+        const Sectors sectors = access.pattern->sectors(access.first);
+        tally[first] += 1;
+        tally[first + 1] += sectors.touched;
+        tally[first + 2] += sectors.ideal;
+    } else if (access.space != Space::local) {  // A kernel's parameters are constant memory too.
+        tally[Tally::constant_requests] += 1;
+        tally[Tally::constant_replays] += access.pattern->distinct_addresses() - 1;
+    }
+}
 
-/// One lane's generic address, for the few instructions that follow pointers a byte at a time.
+/// One lane's read at a generic address, for the few instructions that follow pointers a byte at a time.
 std::byte* resolve_lane(Warp& warp, const Instruction& instruction, int lane, Address address, uint32_t bytes);
 
 }  // namespace kernelab::sim

@@ -7,6 +7,7 @@ namespace kernelab::sim {
 namespace {
 
 constexpr size_t max_logged_reads = 1 << 14;
+constexpr std::array<uint8_t, 16> all_written = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
 }  // namespace
 
@@ -19,6 +20,7 @@ SharedMemory::SharedMemory(const Program& program, uint32_t dynamic_bytes, int w
     if (!is_checked) return;
     is_written_.resize(data_.size());
     cells_.resize(data_.size() >> cell_shift_);
+    zone_shift_ = static_cast<int>(std::bit_width((data_.size() - 1) / 64));
 }
 
 void SharedMemory::reset() {
@@ -28,19 +30,17 @@ void SharedMemory::reset() {
     }
     join_block();
     for (const SharedVariable& variable : variables_) {
-        if (!is_written_.empty()) {
-            forget(variable.extent.offset, variable.extent.bytes);
-        } else {
-            std::memset(data() + variable.extent.offset, 0, variable.extent.bytes);
-        }
+        const auto [offset, bytes] = variable.extent;
+        const bool is_known = is_written_.empty() || variable.starts_zeroed;
+        std::memset(data() + offset, is_known ? 0 : poison, bytes);
+        if (!is_written_.empty()) std::memset(is_written_.data() + offset, is_known ? 1 : 0, bytes);
     }
 }
 
 void SharedMemory::join_block() {
     order.join_block();
-    log_.clear();
-    logged_offsets_.clear();
-    logged_ = written_ = {};
+    logged_deltas_.clear();
+    log_size_ = logged_ = written_ = 0;
 }
 
 bool SharedMemory::is_unwritten(uint32_t offset, uint32_t bytes) const {
@@ -52,37 +52,20 @@ void SharedMemory::forget(uint32_t offset, uint32_t bytes) {
     std::memset(is_written_.data() + offset, 0, bytes);
 }
 
-void SharedMemory::Range::add(const Access& access) {
-    begin = std::min(begin, access.low);
-    end = std::max(end, access.high + access.bytes);
-}
-
-SharedMemory::Stamp SharedMemory::stamp(const Warp& warp, const Instruction& instruction, int lane) const {
-    const uint32_t line = warp.frame->caller ? warp.user_line(instruction) : instruction.line;
-    return {order.now(), static_cast<uint32_t>(warp.thread(lane)), instruction.is_strong, line};
-}
-
-bool SharedMemory::races(const Stamp& earlier, const Stamp& later) const {
-    return !order.is_ordered(earlier.time, earlier.thread, later.thread) && !(earlier.is_strong && later.is_strong);
-}
-
-void SharedMemory::note_read(Warp& warp, const Instruction& instruction, const Access& access) {
-    for (const int lane : each_lane(written_.overlaps(access) ? access.lanes : 0)) {
-        const uint32_t offset = access.offsets[lane];
-        for (uint32_t cell = offset >> cell_shift_; cell < (offset + access.bytes) >> cell_shift_; ++cell) {
-            const Stamp& write = cells_[cell].write;
-            if (order.is_recent(write.time) && races(write, stamp(warp, instruction, lane))) {
-                report(warp, instruction, lane, cell << cell_shift_, "reads", write, "wrote");
-            }
+void SharedMemory::check_read(Warp& warp, const Instruction& instruction, const Access& access) const {
+    const Stamp read = stamp(warp, instruction);
+    const uint32_t count = access.bytes() >> cell_shift_;
+    for (const int lane : each_lane(access.lanes())) {
+        const uint32_t first = access.offset(lane) >> cell_shift_;
+        for (uint32_t cell = first; cell < first + count; ++cell) {
+            const Stamp write = cells_[cell].write;
+            if (races(write, read.of_lane(lane)))
+                report(warp, instruction, read.of_lane(lane), cell, "reads", write, "wrote");
         }
     }
-    if (log_.size() == max_logged_reads) record_logged_reads();
-    log_.push_back({stamp(warp, instruction, 0), access.lanes, access.bytes, access.low, access.shape});
-    if (access.shape == Access::scattered) logged_offsets_.push_back(access.offsets);
-    logged_.add(access);
 }
 
-void SharedMemory::record_read(Cell& cell, const Stamp& read) {
+void SharedMemory::record_read(Cell& cell, Stamp read) {
     auto& [last, other] = cell.reads;
     const auto is_near = [&](const Stamp& old) { return old.thread / warp_size == read.thread / warp_size; };
     const bool other_matters_more = order.is_recent(other.time) && !is_near(other) && is_near(last);
@@ -91,69 +74,84 @@ void SharedMemory::record_read(Cell& cell, const Stamp& read) {
 }
 
 void SharedMemory::record_logged_reads() {
-    const Lanes<uint32_t>* scattered = logged_offsets_.data();
-    for (const LoggedRead& entry : log_) {
-        const Lanes<uint32_t>* offsets = entry.shape == Access::scattered ? scattered++ : nullptr;
-        const uint32_t step = entry.shape == Access::consecutive ? entry.bytes : 0;
+    const Lanes<int32_t>* irregular = logged_deltas_.data();
+    for (const LoggedRead& entry : std::span(log_).first(log_size_)) {
+        const Lanes<int32_t>* deltas = entry.shape > Pattern::consecutive ? irregular++ : nullptr;
+        const uint32_t step = entry.shape == Pattern::consecutive ? entry.bytes : 0, count = entry.bytes >> cell_shift_;
         // Of the lanes that share one address, the first and the last are enough.
         const Mask ends = lane_bit(first_lane(entry.lanes)) | std::bit_floor(entry.lanes);
-        for (const int lane : each_lane(entry.shape == Access::uniform ? ends : entry.lanes)) {
-            Stamp read = entry.stamp;
-            read.thread += lane;
-            const uint32_t offset = offsets ? (*offsets)[lane] : entry.low + lane * step;
-            for (uint32_t cell = offset >> cell_shift_; cell < (offset + entry.bytes) >> cell_shift_; ++cell) {
-                record_read(cells_[cell], read);
-            }
+        for (const int lane : each_lane(entry.shape == Pattern::uniform ? ends : entry.lanes)) {
+            const uint32_t first = (entry.first + (deltas ? (*deltas)[lane] : lane * step)) >> cell_shift_;
+            for (uint32_t cell = first; cell < first + count; ++cell)
+                record_read(cells_[cell], entry.stamp.of_lane(lane));
         }
     }
-    log_.clear();
-    logged_offsets_.clear();
-    logged_ = {};
+    logged_deltas_.clear();
+    log_size_ = logged_ = 0;
 }
 
-void SharedMemory::write(Warp& warp, const Instruction& instruction, const Access& access, int lane,
-                         const std::byte* bytes) {
-    if (logged_.overlaps(access)) record_logged_reads();
-    written_.add(access);
-    const Stamp now = stamp(warp, instruction, lane);
-    const uint32_t start = access.offsets[lane], cell_bytes = 1U << cell_shift_;
-    for (uint32_t offset = start; offset < start + access.bytes; offset += cell_bytes) {
-        Cell& cell = cells_[offset >> cell_shift_];
-        if (races(cell.write, now)) {
-            // Threads that all store the same value, as in `found = true`, do no harm.
-            const bool is_same = std::memcmp(&data_[offset], bytes + (offset - start), cell_bytes) == 0;
-            if (!is_same) report(warp, instruction, lane, offset, "writes", cell.write, "wrote");
-        } else {
-            for (const Stamp& read : cell.reads) {
-                if (races(read, now)) report(warp, instruction, lane, offset, "writes", read, "read");
+void SharedMemory::make_room_in_log() {
+    if (log_.size() >= max_logged_reads) return record_logged_reads();
+    log_.resize(std::max<size_t>(64, 2 * log_.size()));
+}
+
+void SharedMemory::check_write(Warp& warp, const Instruction& instruction, Stamp write, uint32_t cell,
+                               const std::byte* bytes) const {
+    const Cell& before = cells_[cell];
+    if (races(before.write, write)) {
+        // Threads that all store the same value, as in `found = true`, do no harm.
+        if (std::memcmp(&data_[cell << cell_shift_], bytes, 1U << cell_shift_) == 0) return;
+        report(warp, instruction, write, cell, "writes", before.write, "wrote");
+    }
+    for (const Stamp read : before.reads) {
+        if (races(read, write)) report(warp, instruction, write, cell, "writes", read, "read");
+    }
+}
+
+void SharedMemory::write(Warp& warp, const Instruction& instruction, const Access& access, Mask lanes,
+                         const Payload& payload) {
+    if ((logged_ & zones_of(access)) != 0) record_logged_reads();
+    written_ |= zones_of(access);
+    const Stamp first_write = stamp(warp, instruction);
+    const uint32_t bytes = access.bytes(), count = bytes >> cell_shift_;
+    for (const int lane : each_lane(lanes)) {
+        const uint32_t offset = access.offset(lane), first = offset >> cell_shift_;
+        const Stamp write = first_write.of_lane(lane);
+        for (uint32_t k = 0; k < count; ++k) {
+            Cell& cell = cells_[first + k];
+            if (order.is_recent(std::max({cell.write.time, cell.reads[0].time, cell.reads[1].time}))) {
+                check_write(warp, instruction, write, first + k, &payload[lane][k << cell_shift_]);
             }
+            cell.write = write;
         }
-        cell.write = now;
+        copy_element(&data_[offset], payload[lane].data(), bytes);
+        copy_element(&is_written_[offset], all_written.data(), bytes);
     }
-    copy_element(&data_[start], bytes, access.bytes);
-    copy_element(&is_written_[start], "\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1", access.bytes);
 }
 
-void SharedMemory::deliver(const Warp& warp, const Instruction& instruction, int lane, uint32_t offset,
-                           const std::byte* bytes) {
-    written_.begin = std::min(written_.begin, offset);
-    written_.end = std::max(written_.end, offset + instruction.bytes);
-    for (uint32_t cell = offset >> cell_shift_; cell < (offset + instruction.bytes) >> cell_shift_; ++cell) {
-        cells_[cell].write = stamp(warp, instruction, lane);
+void SharedMemory::deliver(const Warp& warp, const PendingCopy& copy, Mask lanes) {
+    const Stamp write = stamp(warp, *copy.instruction);
+    const uint32_t bytes = copy.instruction->bytes;
+    for (const int lane : each_lane(lanes)) {
+        const uint32_t offset = copy.offsets[lane];
+        written_ |= Zones{1} << (offset >> zone_shift_);  // It is aligned, and no zone is smaller.
+        for (uint32_t k = 0; k < bytes >> cell_shift_; ++k)
+            cells_[(offset >> cell_shift_) + k].write = write.of_lane(lane);
+        copy_element(&data_[offset], copy.data[lane].data(), bytes);
+        copy_element(&is_written_[offset], all_written.data(), bytes);
     }
-    std::memcpy(&data_[offset], bytes, instruction.bytes);
-    std::memset(&is_written_[offset], 1, instruction.bytes);
 }
 
-void SharedMemory::report(Warp& warp, const Instruction& instruction, int lane, uint32_t offset, const char* action,
-                          const Stamp& earlier, const char* earlier_action) const {
+void SharedMemory::report(Warp& warp, const Instruction& instruction, Stamp later, uint32_t cell, const char* action,
+                          Stamp earlier, const char* earlier_action) const {
+    const uint32_t offset = cell << cell_shift_;
     const auto holds = [&](const SharedVariable& variable) {
         return offset - variable.extent.offset < variable.extent.bytes;
     };
     const SharedVariable& variable = *std::ranges::find_if(variables_, holds);
     const bool same_warp = static_cast<int>(earlier.thread) / warp_size == warp.index;
     warp.block.drop_deferred_fault();  // A race explains a never-written value, and not the other way round.
-    warp.fail(instruction, lane,
+    warp.fail(instruction, later.thread % warp_size,
               formatted("is in a race: it {} byte {} of {}, which thread {} {} at {} with no {} between", action,
                         offset - variable.extent.offset, variable.description(), warp.block.thread_name(earlier.thread),
                         earlier_action, warp.block.program.lines[earlier.line].name(),

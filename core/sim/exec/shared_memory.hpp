@@ -7,10 +7,9 @@
 #include "sim/decode/program.hpp"
 #include "sim/exec/access.hpp"
 #include "sim/exec/ordering.hpp"
+#include "sim/exec/warp.hpp"
 
 namespace kernelab::sim {
-
-class Warp;
 
 class SharedMemory {
   public:
@@ -30,11 +29,21 @@ class SharedMemory {
 
     // The rest is for checked runs only. A race throws PointFailure(fault).
 
-    void note_read(Warp& warp, const Instruction& instruction, const Access& access);
-    /// Checks one lane's write, and makes it.
-    void write(Warp& warp, const Instruction& instruction, const Access& access, int lane, const std::byte* bytes);
+    void note_read(Warp& warp, const Instruction& instruction, const Access& access) {
+        const Zones zones = zones_of(access);
+        if ((zones & written_) != 0) check_read(warp, instruction, access);
+        if (log_size_ == log_.size()) make_room_in_log();
+        const Pattern& pattern = *access.pattern;
+        log_[log_size_++] = {stamp(warp, instruction), pattern.lanes, access.first, static_cast<uint8_t>(pattern.bytes),
+                             pattern.shape};
+        if (pattern.shape > Pattern::consecutive) logged_deltas_.push_back(pattern.deltas);
+        logged_ |= zones;
+    }
+
+    /// Checks the writes of some of an access's lanes, and makes them.
+    void write(Warp& warp, const Instruction& instruction, const Access& access, Mask lanes, const Payload& payload);
     /// The end of an asynchronous copy, whose start was checked as a write.
-    void deliver(const Warp& warp, const Instruction& instruction, int lane, uint32_t offset, const std::byte* bytes);
+    void deliver(const Warp& warp, const PendingCopy& copy, Mask lanes);
 
     /// True only if none of the bytes has been written: a struct's padding does not count against it.
     bool is_unwritten(uint32_t offset, uint32_t bytes) const;
@@ -49,6 +58,9 @@ class SharedMemory {
         uint32_t thread : 10 = 0;
         uint32_t is_strong : 1 = 0;
         uint32_t line : 21 = 0;
+
+        /// From the stamp of a warp's first lane.
+        Stamp of_lane(int lane) const { return {time, thread | static_cast<uint32_t>(lane), is_strong, line}; }
     };
 
     /// The last write, and two of the reads: from different warps if there were any.
@@ -59,35 +71,50 @@ class SharedMemory {
 
     /// A read that is not in the cells yet. Most never get there, because a barrier comes before any write near them.
     struct LoggedRead {
-        Stamp stamp;  // Of lane 0.
+        Stamp stamp;
         Mask lanes;
-        uint32_t bytes, low;
-        Access::Shape shape;
+        uint32_t first;
+        uint8_t bytes;
+        Pattern::Shape shape;
     };
 
-    struct Range {
-        uint32_t begin = ~uint32_t{0}, end = 0;
+    /// A set of the 64 equal parts of the memory.
+    using Zones = uint64_t;
 
-        void add(const Access& access);
-        bool overlaps(const Access& access) const { return access.low < end && begin < access.high + access.bytes; }
-    };
+    Zones zones_of(const Access& access) const {
+        return (Zones{2} << ((access.end() - 1) >> zone_shift_)) - (Zones{1} << (access.begin() >> zone_shift_));
+    }
 
-    Stamp stamp(const Warp& warp, const Instruction& instruction, int lane) const;
-    bool races(const Stamp& earlier, const Stamp& later) const;
-    void record_read(Cell& cell, const Stamp& read);
+    Stamp stamp(const Warp& warp, const Instruction& instruction) const {
+        const uint32_t line = warp.frame->caller ? warp.user_line(instruction) : instruction.line;
+        return {order.now(), static_cast<uint32_t>(warp.thread(0)), instruction.is_strong, line};
+    }
+
+    bool races(Stamp earlier, Stamp later) const {
+        return !order.is_ordered(earlier.time, earlier.thread, later.thread) && !(earlier.is_strong && later.is_strong);
+    }
+
+    void check_read(Warp& warp, const Instruction& instruction, const Access& access) const;
+    void check_write(Warp& warp, const Instruction& instruction, Stamp write, uint32_t cell,
+                     const std::byte* bytes) const;
+    void record_read(Cell& cell, Stamp read);
     void record_logged_reads();
-    [[noreturn]] void report(Warp& warp, const Instruction& instruction, int lane, uint32_t offset, const char* action,
-                             const Stamp& earlier, const char* earlier_action) const;
+    void make_room_in_log();
+    [[noreturn]] void report(Warp& warp, const Instruction& instruction, Stamp later, uint32_t cell, const char* action,
+                             Stamp earlier, const char* earlier_action) const;
 
     std::vector<SharedVariable> variables_;
     std::vector<std::byte> data_;
     std::vector<uint8_t> is_written_;
     int cell_shift_;  // A cell is as small as the kernel's narrowest access, and at most a word.
+    int zone_shift_ = 0;
     std::vector<Cell> cells_;
 
+    // Since the block last met.
     std::vector<LoggedRead> log_;
-    std::vector<Lanes<uint32_t>> logged_offsets_;  // Those of the scattered reads, in order.
-    Range logged_, written_;                       // Since the block last met.
+    size_t log_size_ = 0;
+    std::vector<Lanes<int32_t>> logged_deltas_;  // Those of the irregular reads, in order.
+    Zones logged_ = 0, written_ = 0;
 };
 
 }  // namespace kernelab::sim

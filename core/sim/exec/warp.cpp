@@ -41,7 +41,7 @@ void Warp::use_frame(Frame& other) {
 
 uint64_t Warp::run() {
     uint64_t executed = 0;
-    has_polled_ = false;
+    has_polled_ = has_polled_global_ = false;
     while (executed < instructions_per_turn) {
         if (active == 0 && !resume_lowest_path()) return executed;
         executed += run_path(instructions_per_turn - executed);
@@ -49,6 +49,7 @@ uint64_t Warp::run() {
         // Lanes that poll for a whole turn may be waiting for others of this warp, in a way that went unnoticed.
         const bool is_waiting = idle_polls_ >= max_idle_polls || (has_polled_ && executed >= instructions_per_turn);
         if (is_waiting) idle_polls_ = 0;
+        block.is_waiting |= is_waiting && has_polled_global_;
         wait(active, is_waiting ? Path::yielded : Path::ready);
     }
     return executed;
@@ -122,7 +123,9 @@ void Warp::exit(Mask lanes) {
     rival_pc_ = 0;
 }
 
-void Warp::note_poll(uint64_t address) {
+void Warp::note_poll(const Access& access) {
+    const std::byte* address = access.base + access.first;
+    has_polled_global_ |= access.space == Space::global;
     has_polled_ = true;
     idle_polls_ = std::exchange(polled_address_, address) == address ? idle_polls_ + 1 : 0;
     if (idle_polls_ >= max_idle_polls) rival_pc_ = 0;

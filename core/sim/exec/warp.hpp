@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/decode/program.hpp"
-#include "sim/exec/lanes.hpp"
+#include "sim/exec/access.hpp"
 
 namespace kernelab::sim {
 
@@ -56,7 +56,7 @@ struct PendingCopy {
     const Instruction* instruction;
     Mask lanes;
     Lanes<uint32_t> offsets, groups;
-    Lanes<std::array<std::byte, 16>> data;
+    Payload data;
 };
 
 class Warp {
@@ -102,7 +102,7 @@ class Warp {
 
     /// Tells a loop that waits for another thread from one that works: it reads one address again and again, and
     /// changes nothing.
-    void note_poll(uint64_t address);
+    void note_poll(const Access& access);
     void note_progress() { idle_polls_ = 0; }
 
     std::byte* local(int lane) { return local_memory.data() + size_t{local_stride} * lane; }
@@ -140,9 +140,9 @@ class Warp {
     uint32_t pc_ = 0;
     uint32_t rival_pc_ = 0;  // From this address on, another path may have to run first.
     std::vector<std::unique_ptr<Frame>> frames_;
-    uint64_t polled_address_ = 0;
+    const std::byte* polled_address_ = nullptr;
     int idle_polls_ = 0;
-    bool has_polled_ = false;
+    bool has_polled_ = false, has_polled_global_ = false;  // In this turn.
 };
 
 }  // namespace kernelab::sim

@@ -71,14 +71,16 @@ template <class Change>
 uint64_t update_checked(Warp& warp, const Instruction& instruction, const Access& access, int lane, Mask& unwritten,
                         Change change) {
     SharedMemory& shared = warp.block.shared;
-    const bool was_unwritten = shared.is_unwritten(access.offsets[lane], access.bytes);
+    const bool was_unwritten = shared.is_unwritten(access.offset(lane), access.bytes());
     uint64_t old = 0;
-    if (!was_unwritten) std::memcpy(&old, access.at(lane), access.bytes);
+    if (!was_unwritten) std::memcpy(&old, access.at(lane), access.bytes());
     const uint64_t result = change(old);
-    shared.write(warp, instruction, access, lane, reinterpret_cast<const std::byte*>(&result));
+    Payload payload;
+    std::memcpy(payload[lane].data(), &result, sizeof result);
+    shared.write(warp, instruction, access, lane_bit(lane), payload);
     const bool is_tainted = has_lane(taint_of(warp, instruction.input(1)).lanes, lane);
     if (is_tainted || (was_unwritten && instruction.mode != exchange))
-        shared.forget(access.offsets[lane], access.bytes);
+        shared.forget(access.offset(lane), access.bytes());
     if (was_unwritten) unwritten |= lane_bit(lane);
     return old;
 }
@@ -92,9 +94,9 @@ void run_atomic(Warp& warp, const Instruction& instruction, Mask lanes) {
     for_each_access(warp, instruction, Reference::first(instruction, Use::update), lanes, [&](const Access& access) {
         const bool is_shared = access.space == Space::shared;
         if (warp.is_tainted && !is_shared)
-            check_untainted(warp, instruction, instruction.input(1), access.lanes, "stores to global memory");
+            check_untainted(warp, instruction, instruction.input(1), access.lanes(), "stores to global memory");
         note_strong_read(warp, instruction, access);
-        for (const int lane : each_lane(access.lanes)) {
+        for (const int lane : each_lane(access.lanes())) {
             const auto change = [&](uint64_t old) {
                 const uint64_t result = updated(instruction, access.space, old, values[lane], replacements[lane]);
                 if (instruction.type.extend(result) != instruction.type.extend(old)) warp.note_progress();
@@ -102,9 +104,9 @@ void run_atomic(Warp& warp, const Instruction& instruction, Mask lanes) {
             };
             results[lane] = is_shared && warp.block.is_checked
                                 ? update_checked(warp, instruction, access, lane, unwritten, change)
-                            : access.bytes == 8 ? update_atomically<uint64_t>(access.at(lane), change)
-                            : access.bytes == 4 ? update_atomically<uint32_t>(access.at(lane), change)
-                                                : update_atomically<uint16_t>(access.at(lane), change);
+                            : access.bytes() == 8 ? update_atomically<uint64_t>(access.at(lane), change)
+                            : access.bytes() == 4 ? update_atomically<uint32_t>(access.at(lane), change)
+                                                  : update_atomically<uint16_t>(access.at(lane), change);
         }
     });
     if (instruction.outputs == 0) return;
@@ -120,13 +122,13 @@ void decode_atomic(Decoder& decoder) {
     const Type type = instruction.type = decoder.take_type();
     instruction.mode = decoder.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
     decoder.require(type.bits >= 16 && (!type.is_float() || instruction.mode == add));
+    instruction.bytes = type.bytes();
     if (decoder.name() == "atom") decoder.output(type);
     instruction.space = decoder.address(decoder.take_space());
     decoder.input(type);
     if (instruction.mode == compare_and_swap) decoder.input(type);
     if (has_policy) decoder.next();
 
-    instruction.bytes = type.bytes();
     instruction.is_strong = instruction.polls = true;
     instruction.releases |= instruction.mode >= exchange;  // Locks are made of these two, often without a fence.
     instruction.run = run_atomic;

@@ -91,19 +91,18 @@ void run_ldmatrix(Warp& warp, const Instruction& instruction, Mask lanes) {
     SharedMemory& shared = warp.block.shared;
     std::array<Lanes<uint64_t>, 4> tiles = {};
     std::array<Mask, 4> unwritten = {};
+    const Mask givers = all_lanes >> (warp_size - 8 * instruction.outputs);
+    const Access access = resolve(warp, instruction, Reference::first(instruction, Use::read), givers);
+    if (access.space != Space::shared || access.lanes() != givers)
+        warp.fail(instruction, 0, "gives ldmatrix an address outside shared memory");
+    if (warp.block.is_counted) count_access(warp, instruction, access, Use::read);
+    if (warp.block.is_checked) shared.note_read(warp, instruction, access);
     for (int tile = 0; tile < instruction.outputs; ++tile) {
-        const Mask givers = Mask{0xff} << 8 * tile;
-        Access access;
-        resolve(warp, instruction, Reference::first(instruction, Use::read), givers, access);
-        if (access.space != Space::shared || access.lanes != givers)
-            warp.fail(instruction, 8 * tile, "gives ldmatrix an address outside shared memory");
-        if (warp.block.is_counted) count_access(warp, instruction, access, Use::read);
-        if (warp.block.is_checked) shared.note_read(warp, instruction, access);
         for (int lane = 0; lane < warp_size; ++lane) {
             for (int half = 0; half < 2; ++half) {
                 const int major = lane / 4, minor = lane % 4 * 2 + half;
-                const uint32_t offset = instruction.mode != 0 ? access.offsets[8 * tile + minor] + 2 * major
-                                                              : access.offsets[8 * tile + major] + 2 * minor;
+                const uint32_t offset = instruction.mode != 0 ? access.offset(8 * tile + minor) + 2 * major
+                                                              : access.offset(8 * tile + major) + 2 * minor;
                 const auto element = read_unaligned<uint16_t>(access.base + offset);
                 tiles[tile][lane] |= uint32_t{element} << 16 * half;
                 if (element == SharedMemory::poison * 0x0101 && warp.block.is_checked && shared.is_unwritten(offset, 2))
@@ -124,8 +123,8 @@ void decode_ldmatrix(Decoder& decoder) {
     instruction.mode = decoder.take("trans");
     for (const ptx::Term& term : decoder.next_vector(1 << decoder.take_one({"x1", "x2", "x4"})))
         decoder.add_output(decoder.destination(term, b32));
-    instruction.space = decoder.address(decoder.take_space());
     instruction.bytes = 16;
+    instruction.space = decoder.address(decoder.take_space());
     instruction.run = run_ldmatrix;
 }
 

@@ -5,24 +5,27 @@
 namespace kernelab::sim {
 namespace {
 
-/// Loads one element of a vector. Returns whether any lane got what never-written memory holds.
-template <class Element, class Word>
+/// Loads one element of a vector. Returns false if no lane got what never-written memory holds.
+template <class Word>
 bool gather(const Access& access, uint32_t shift, Word* to) {
-    alignas(32) Lanes<Word> values;
-    const std::byte* base = access.base + shift;
-    if (access.shape == Access::uniform) {
-        values.fill(read_unaligned<Element>(base + access.low));
-    } else if (access.shape == Access::consecutive && access.bytes == sizeof(Element)) {
-        for (int lane = 0; lane < warp_size; ++lane)
-            values[lane] = read_unaligned<Element>(base + access.low + lane * sizeof(Element));
-    } else {
-        for (int lane = 0; lane < warp_size; ++lane)
-            values[lane] = read_unaligned<Element>(base + access.offsets[lane]);
+    constexpr auto poison = static_cast<Word>(SharedMemory::poison * 0x0101'0101'0101'0101ULL);
+    const Pattern& pattern = *access.pattern;
+    const std::byte* first = access.base + access.first + shift;
+    if (pattern.shape == Pattern::uniform) {
+        const auto value = read_unaligned<Word>(first);
+        assign_lanes(to, pattern.lanes, [=](int) { return value; });
+        return value == poison;
     }
-    assign_lanes(to, access.lanes, [&](int lane) { return values[lane]; });
-    const auto poison = static_cast<Word>(static_cast<Element>(SharedMemory::poison * 0x0101'0101'0101'0101ULL));
+    if (pattern.shape == Pattern::consecutive && pattern.bytes == sizeof(Word)) {
+        assign_lanes(to, all_lanes, [=](int lane) { return read_unaligned<Word>(first + lane * sizeof(Word)); });
+    } else if (pattern.shape == Pattern::eights) {
+        for (int lane = 0; lane < warp_size; lane += 8)
+            std::fill_n(to + lane, 8, read_unaligned<Word>(first + pattern.deltas[lane]));
+    } else {
+        assign_lanes(to, pattern.lanes, [&](int lane) { return read_unaligned<Word>(first + pattern.deltas[lane]); });
+    }
     Word seen = 0;
-    for (int lane = 0; lane < warp_size; ++lane) seen |= -static_cast<Word>(values[lane] == poison);
+    for (int lane = 0; lane < warp_size; ++lane) seen |= -static_cast<Word>(to[lane] == poison);
     return seen != 0;
 }
 
@@ -39,15 +42,15 @@ bool gather(const Access& access, uint32_t shift, Word* to) {
         saw_poison |= static_cast<uint8_t>(bits) == SharedMemory::poison;
         values[lane] = type.extend(bits);
     }
-    warp.set(to, access.lanes, values);
+    warp.set(to, access.lanes(), values);
     return saw_poison;
 }
 
 [[gnu::noinline]] void load_local_taints(Warp& warp, const Instruction& instruction, const Access& access) {
     const uint32_t size = instruction.type.bytes();
-    for (const int lane : each_lane(access.lanes)) {
+    for (const int lane : each_lane(access.lanes())) {
         for (int k = 0; k < instruction.outputs; ++k) {
-            const uint32_t* taints = &warp.local_taints[access.offsets[lane] + k * size];
+            const uint32_t* taints = &warp.local_taints[access.offset(lane) + k * size];
             if (std::all_of(taints, taints + size, std::identity()))
                 set_taint(warp, instruction.operands[k], lane_bit(lane), {all_lanes, *taints - 1});
         }
@@ -90,10 +93,10 @@ void load_parameter(Warp& warp, const Instruction& instruction, Mask lanes) {
         const Operand value = instruction.input(k + 1);
         const Taint taint = taint_of(warp, value);
         if (access.space == Space::global)
-            check_untainted(warp, instruction, value, access.lanes, "stores to global memory");
+            check_untainted(warp, instruction, value, access.lanes(), "stores to global memory");
         if (access.space == Space::local && taint.lanes != 0) warp.local_taints.resize(warp.local_memory.size());
-        for (const int lane : each_lane(access.lanes)) {
-            const uint32_t offset = access.offsets[lane] + k * size;
+        for (const int lane : each_lane(access.lanes())) {
+            const uint32_t offset = access.offset(lane) + k * size;
             const bool is_tainted = has_lane(taint.lanes, lane);
             if (access.space == Space::shared && is_tainted) warp.block.shared.forget(offset, size);
             if (access.space == Space::local && !warp.local_taints.empty())
@@ -126,11 +129,10 @@ void run_store(Warp& warp, const Instruction& instruction, Mask lanes) {
         if (warp.block.is_counted) count_access(warp, instruction, access, Use::write);
         if (access.space != Space::local) warp.note_progress();
         if (access.space == Space::shared && warp.block.is_checked) {
-            for (const int lane : each_lane(access.lanes))
-                warp.block.shared.write(warp, instruction, access, lane, payload[lane].data());
+            warp.block.shared.write(warp, instruction, access, access.lanes(), payload);
         } else {
-            for (const int lane : each_lane(access.lanes))
-                copy_element(access.at(lane), payload[lane].data(), access.bytes);
+            for (const int lane : each_lane(access.lanes()))
+                copy_element(access.at(lane), payload[lane].data(), access.bytes());
         }
         if (warp.is_tainted) store_taints(warp, instruction, access);
     });

@@ -44,16 +44,16 @@ void run_fence(Warp& warp, const Instruction& /*instruction*/, Mask /*lanes*/) {
 
 void note_strong_read(Warp& warp, const Instruction& instruction, const Access& access) {
     if (!instruction.polls) return;
-    warp.note_poll(reinterpret_cast<uintptr_t>(access.base + access.low));
+    warp.note_poll(access);
     if (warp.block.is_checked) warp.block.shared.order.read_flag(warp.index);
 }
 
 void taint_unwritten(Warp& warp, const Instruction& instruction, const Access& access, Operand result, uint32_t shift,
                      uint32_t bytes) {
     const auto is_unwritten = [&](int lane) {
-        return warp.block.shared.is_unwritten(access.offsets[lane] + shift, bytes);
+        return warp.block.shared.is_unwritten(access.offset(lane) + shift, bytes);
     };
-    const Mask unwritten = access.lanes & lanes_where(is_unwritten);
+    const Mask unwritten = access.lanes() & lanes_where(is_unwritten);
     if (unwritten == 0) return;
     warp.set(result, unwritten, {});
     set_taint(warp, result, unwritten, {unwritten, warp.user_line(instruction)});

@@ -19,17 +19,21 @@ struct SpecialRegister {
 };
 
 // The clocks count the block's instructions. They serve loops that wait, and say nothing about speed.
-uint64_t read_clock(const Warp& warp, int /*lane*/, int /*axis*/) { return warp.block.clock; }
+uint64_t read_clock(const Warp& warp, int /*lane*/, int /*axis*/) {
+    return warp.block.cost + 100 * warp.block.clock_reads;
+}
 
 constexpr SpecialRegister special_registers[] = {
     {"%ntid", [](const Warp& warp, int, int axis) -> uint64_t { return component(warp.block.launch.block, axis); }},
     {"%ctaid", [](const Warp& warp, int, int axis) -> uint64_t { return component(warp.block.position, axis); }},
     {"%nctaid", [](const Warp& warp, int, int axis) -> uint64_t { return component(warp.block.launch.grid, axis); }},
     {"%warpid", [](const Warp& warp, int, int) -> uint64_t { return warp.index; }},
-    {"%nwarpid", [](const Warp&, int, int) -> uint64_t { return 64; }},
-    {"%smid", [](const Warp& warp, int, int) -> uint64_t { return warp.block.number % sm_count; }},
-    {"%nsmid", [](const Warp&, int, int) -> uint64_t { return sm_count; }},
+    {"%nwarpid", [](const Warp&, int, int) -> uint64_t { return a100::warps_per_sm; }},
+    {"%smid", [](const Warp& warp, int, int) -> uint64_t { return warp.block.number % a100::sm_count; }},
+    {"%nsmid", [](const Warp&, int, int) -> uint64_t { return a100::sm_count; }},
     {"%dynamic_smem_size", [](const Warp& warp, int, int) -> uint64_t { return warp.block.launch.dynamic_shared; }},
+    {"%envreg1", [](const Warp& warp, int, int) -> uint64_t { return warp.block.launch.grid_barrier >> 32; }},
+    {"%envreg2", [](const Warp& warp, int, int) -> uint64_t { return warp.block.launch.grid_barrier; }},
     {"%clock", read_clock},
     {"%clock64", read_clock},
     {"%globaltimer", read_clock},
@@ -48,7 +52,7 @@ void read_special(Warp& warp, const Instruction& instruction, Mask lanes) {
     values.fill(special.read(warp, 0, static_cast<int>(instruction.mode)));
     for (int lane = 1; special.name.starts_with("%lane") && lane < warp_size; ++lane)
         values[lane] = special.read(warp, lane, 0);
-    if (special.read == read_clock) warp.block.clock += 100;  // Time passes within a turn too.
+    if (special.read == read_clock) ++warp.block.clock_reads;  // Time passes within a turn too.
     warp.set(instruction.operands[0], lanes, values);
 }
 

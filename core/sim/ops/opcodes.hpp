@@ -29,6 +29,7 @@ Opcodes control_opcodes();
 Opcodes conversion_opcodes();
 Opcodes copy_opcodes();
 Opcodes matrix_opcodes();
+Opcodes mbarrier_opcodes();
 Opcodes memory_opcodes();
 Opcodes move_opcodes();
 
@@ -40,6 +41,10 @@ Instruction unsupported_instruction(uint32_t message);
 
 /// For a function that the module declares and the driver supplies, such as vprintf. Null if there is none.
 Handler find_system_call(std::string_view name, const CallSite& site);
+
+/// The half of cp.async.mbarrier.arrive that concerns the barrier.
+void decode_arrival_of_copies(Decoder& decoder);
+void run_mbarrier(Warp& warp, const Instruction& instruction, Mask lanes);
 
 /// For hints, and for waits that are always over.
 void do_nothing(Warp& warp, const Instruction& instruction, Mask lanes);

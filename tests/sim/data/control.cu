@@ -156,6 +156,18 @@ KERNEL(last_block_sums) {
     for (int i = threadIdx.x; i < gridDim.x * blockDim.x; i += blockDim.x) out[i] = total == gridDim.x * (gridDim.x + 1) / 2;
 }
 
+__device__ int baton;
+
+// Each block waits for the one after it, which works as long as all are resident.
+KERNEL(blocks_wait_for_later_ones) {
+    if (threadIdx.x == 0) {
+        while (atomicAdd(&baton, 0) != gridDim.x - 1 - blockIdx.x) continue;
+        atomicExch(&baton, blockIdx.x == 0 ? 0 : gridDim.x - blockIdx.x);
+    }
+    __syncthreads();
+    out[global_index()] = 1;
+}
+
 // The first warp produces and the second consumes, through a pair of named barriers.
 KERNEL(named_barriers) {
     __shared__ int slot[32];

@@ -18,6 +18,9 @@
 #include <cub/warp/warp_merge_sort.cuh>
 #include <cub/warp/warp_reduce.cuh>
 #include <cub/warp/warp_scan.cuh>
+#include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/pipeline>
 
 namespace cg = cooperative_groups;
 
@@ -146,6 +149,57 @@ KERNEL(group_copy) {
     cg::memcpy_async(block, staged, out + blockIdx.x * threads, sizeof staged);
     cg::wait(block);
     out[global_index()] = staged[threads - 1 - threadIdx.x] == threads - 1 - threadIdx.x;
+}
+
+// Needs a cooperative launch.
+KERNEL(grid_barrier) {
+    const cg::grid_group grid = cg::this_grid();
+    const int mirror = grid.size() - 1 - global_index();
+    out[global_index()] = global_index();
+    grid.sync();
+    const bool right = out[mirror] == mirror;
+    grid.sync();
+    out[global_index()] = right;
+}
+
+#pragma nv_diag_suppress static_var_with_dynamic_init
+
+KERNEL(barrier_objects) {
+    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+    __shared__ alignas(16) int staged[threads];
+    __shared__ int total;
+    const cg::thread_block block = cg::this_thread_block();
+    if (threadIdx.x == 0) {
+        init(&barrier, threads);
+        total = 0;
+    }
+    out[global_index()] = threadIdx.x;
+    block.sync();
+    cuda::memcpy_async(block, staged, out + blockIdx.x * threads, cuda::aligned_size_t<16>(sizeof staged), barrier);
+    barrier.arrive_and_wait();
+    cuda::atomic_ref<int, cuda::thread_scope_block>(total) += staged[threads - 1 - threadIdx.x];
+    barrier.wait(barrier.arrive());
+    out[global_index()] = total == triangle(threads - 1);
+}
+
+KERNEL(pipeline) {
+    __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+    __shared__ alignas(16) int stages[2][32];
+    const cg::thread_block block = cg::this_thread_block();
+    out[global_index()] = threadIdx.x;
+    auto pipe = cuda::make_pipeline(block, &state);
+    int sum = 0;
+    for (int used = 0, fetched = 0; used < 4; ++used) {
+        for (; fetched < 4 && fetched < used + 2; ++fetched) {
+            pipe.producer_acquire();
+            cuda::memcpy_async(block, stages[fetched % 2], out + blockIdx.x * threads + 32 * fetched, sizeof stages[0], pipe);
+            pipe.producer_commit();
+        }
+        pipe.consumer_wait();
+        sum += stages[used % 2][threadIdx.x % 32];
+        pipe.consumer_release();
+    }
+    out[global_index()] = sum == 4 * (threadIdx.x % 32) + 192;
 }
 
 KERNEL(maths) {
