@@ -5,6 +5,8 @@ namespace kernelab {
 // Each is defined in the file of its name.
 Command run_experiments_command();
 Command check_command();
+Command new_command();
+Command inspect_command();
 Command list_command();
 Command devices_command();
 Command report_command();
@@ -15,8 +17,9 @@ Command worker_command();
 
 const std::vector<Command>& commands() {
     static const std::vector<Command> all = {
-        run_experiments_command(), check_command(),   list_command(),   devices_command(), report_command(),
-        completion_command(),      compare_command(), submit_command(), worker_command(),
+        run_experiments_command(), check_command(),  new_command(),        inspect_command(), list_command(),
+        devices_command(),         report_command(), completion_command(), compare_command(), submit_command(),
+        worker_command(),
     };
     return all;
 }

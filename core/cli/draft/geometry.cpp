@@ -1,0 +1,95 @@
+#include "cli/draft/geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "config/formula.hpp"
+#include "jit/assembly.hpp"
+
+namespace kernelab::draft {
+namespace {
+
+std::optional<int64_t> constant_value(const jit::SourceTree& tree, const jit::Outline& outline,
+                                      const std::string& name) {
+    const std::string text = jit::constant_text(tree, outline, name);
+    std::string arithmetic;
+    for (const jit::Token& token : jit::tokenize(text))
+        arithmetic += token == "/" ? "//" : token.text.substr(0, token.text.find_last_not_of("uUlL") + 1);
+    if (arithmetic.empty()) return std::nullopt;
+    try {
+        return read_count({.kind = Setting::Kind::scalar, .value = arithmetic}, 1);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+bool is_block_name(const std::string& name) {
+    return name_mentions(name, "block thread tile tpb") &&
+           !name_mentions(name, "blocks per_thread perthread blockdim blockidx");
+}
+
+/// The value with the source's own preference, if it states one: `name` is how the config can say it.
+struct Side {
+    int64_t value;
+    std::string name;
+};
+
+}  // namespace
+
+bool is_count_name(const std::string& name) {
+    if (is_block_name(name) || name_mentions(name, "kernel mask filter window radius iter step warp bins"))
+        return false;
+    return jit::is_one_of(to_lower(name), "n m k w h b t c d nx ny nz x_dim y_dim") ||
+           name_mentions(name, "size count num len width height depth row col dim elem total batch channel");
+}
+
+Geometry guess_geometry(const jit::SourceTree& tree, const jit::Outline& outline, const SurveyedKernel& kernel,
+                        const std::vector<Macro>& guessed_macros) {
+    const KernelInfo& info = kernel.compiled.kernels[0];
+    const std::string ptx = jit::ptx_of_kernel(kernel.compiled.ptx, info.mangled);
+    const std::string_view entry = jit::ptx_entry(ptx, info.mangled);
+    Geometry geometry;
+    for (int axis = 0; axis < 3; ++axis) {
+        geometry.reads_thread_index[axis] = ptx.find(formatted("%tid.{}", "xyz"[axis])) != std::string::npos;
+        geometry.reads_block_index[axis] = ptx.find(formatted("%ctaid.{}", "xyz"[axis])) != std::string::npos;
+        if (geometry.reads_thread_index[axis] || geometry.reads_block_index[axis]) geometry.dimensions = axis + 1;
+    }
+    for (const std::string& line : split(ptx, '\n')) {
+        if (!line.starts_with(".extern .shared")) continue;
+        const size_t start = line.rfind(' ') + 1;
+        if (entry.find(line.substr(start, line.rfind('[') - start)) != std::string::npos)
+            geometry.has_dynamic_shared = true;
+    }
+
+    const auto axes = std::count(geometry.reads_thread_index.begin(), geometry.reads_thread_index.end(), true);
+    const auto fits = [&](int64_t side) {
+        return std::pow(side, axes) <= (info.max_threads > 0 ? info.max_threads : 1024);
+    };
+    Side side{axes <= 1 ? 256 : axes == 2 ? 16 : 8};
+    // One element of shared memory a thread is the usual plan.
+    const int64_t element = info.parameters.empty() ? 4 : std::max<int64_t>(info.parameters[0].base_size, 1);
+    if (const int64_t count = info.static_shared / element; axes == 1 && count >= 64 && count < 256) side.value = count;
+    if (axes == 1 && info.max_threads > 0) side.value = info.max_threads;
+    while (!fits(side.value)) side.value /= 2;
+    for (const std::string& name : kernel.declaration.uses) {
+        const auto macro =
+            std::find_if(guessed_macros.begin(), guessed_macros.end(), [&](const Macro& m) { return m.name == name; });
+        const bool is_guessed = macro != guessed_macros.end();
+        if (!is_block_name(name) && !is_count_name(name)) continue;
+        const std::optional<int64_t> value =
+            is_guessed ? parse_integer(macro->value) : constant_value(tree, outline, name);
+        if (value >= 4 && is_block_name(name) && fits(*value)) side = {*value, is_guessed ? name : ""};
+        if (value && is_count_name(name)) geometry.fixed_count = std::max(*value, geometry.fixed_count.value_or(0));
+    }
+    for (int axis = 0; axis < geometry.dimensions; ++axis) {
+        const bool is_used = geometry.reads_thread_index[axis];
+        geometry.block[axis] = !is_used ? "1" : side.name.empty() ? std::to_string(side.value) : side.name;
+        geometry.threads *= is_used ? side.value : 1;
+    }
+    return geometry;
+}
+
+}  // namespace kernelab::draft
