@@ -1,6 +1,7 @@
 #include "cuda/timer.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.hpp"
 #include "cuda/queue.hpp"
@@ -65,6 +66,12 @@ class EventTimer final : public Timer {
         CUgraphExec graph = nullptr;
     };
 
+    /// It ends with the last of its stops.
+    struct Interval {
+        CUevent start;
+        std::vector<CUevent> stops;
+    };
+
     void capture(Stretch& stretch) {
         const Driver& api = context_.api;
         CUgraph graph = nullptr;
@@ -83,15 +90,22 @@ class EventTimer final : public Timer {
     }
 
     void queue_whole() {
-        CUstream main = context_.stream();
         for (const Stretch& stretch : stretches_) {
-            CUevent start = context_.mark(main);
+            Interval interval{context_.mark(context_.stream())};
             if (stretch.graph != nullptr) {
-                context_.check(context_.api.cuGraphLaunch(stretch.graph, main), "launching a graph");
+                context_.check(context_.api.cuGraphLaunch(stretch.graph, context_.stream()), "launching a graph");
+                interval.stops.push_back(context_.mark(context_.stream()));
             } else {
-                enqueue_all(context_, stretch.operations);
+                // Each stream notes its own end, which keeps the latency of joining them out of the time.
+                std::map<int, const Operation*> last;
+                for (const Operation& operation : stretch.operations) last[operation.stream] = &operation;
+                fork_and_join(context_, stretch.operations, [&](const Operation& operation) {
+                    enqueue(context_, operation);
+                    if (last[operation.stream] == &operation)
+                        interval.stops.push_back(context_.mark(context_.stream(operation.stream)));
+                });
             }
-            if (stretch.operations.front().timed) intervals_.emplace_back(start, context_.mark(main));
+            if (stretch.operations.front().timed) intervals_.push_back(std::move(interval));
         }
     }
 
@@ -101,7 +115,7 @@ class EventTimer final : public Timer {
                 CUstream stream = context_.stream(operation.stream);
                 CUevent start = context_.mark(stream);
                 enqueue(context_, operation);
-                intervals_.emplace_back(start, context_.mark(stream));
+                intervals_.push_back({start, {context_.mark(stream)}});
             });
         }
     }
@@ -121,7 +135,11 @@ class EventTimer final : public Timer {
 
         std::vector<double> times;
         times.reserve(intervals_.size());
-        for (const auto& [start, stop] : intervals_) times.push_back(context_.microseconds_between(start, stop));
+        for (const Interval& interval : intervals_) {
+            double& time = times.emplace_back(0);
+            for (CUevent stop : interval.stops)
+                time = std::max(time, context_.microseconds_between(interval.start, stop));
+        }
         return times;
     }
 
@@ -129,7 +147,7 @@ class EventTimer final : public Timer {
     Instruments& instruments_;
     TimedWork work_;
     std::vector<Stretch> stretches_;
-    std::vector<std::pair<CUevent, CUevent>> intervals_;
+    std::vector<Interval> intervals_;
     bool held_ = true;
 };
 

@@ -19,6 +19,7 @@ struct Selection {
     Strategy strategy = Strategy::exhaustive;
     std::optional<uint64_t> evaluations;  ///< For each variant on each problem.
     std::optional<double> seconds;        ///< For the whole run, shared evenly among those searches.
+    bool baselines = true;
 
     bool takes(const Variant& variant) const;
 };
