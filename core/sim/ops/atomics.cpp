@@ -1,6 +1,7 @@
 // atom and red. On global memory they are the CPU's own atomics, since other blocks run at the same time.
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "sim/exec/taint.hpp"
 #include "sim/ops/float_format.hpp"
@@ -24,7 +25,11 @@ enum Update : uint32_t {
 };
 
 uint64_t add_floats(Type type, Space space, uint64_t old, uint64_t value) {
-    if (type == f64) return to_bits(from_bits<double>(old) + from_bits<double>(value));
+    if (type == f64) {
+        const auto a = from_bits<double>(old), b = from_bits<double>(value);
+        if (!std::isnan(a) && !std::isnan(b)) return to_bits(a + b);
+        return space == Space::global ? to_bits(std::isnan(b) ? b : a) : to_bits(quieted(std::isnan(a) ? a : b));
+    }
     const Type element = type.element();
     // The adder for f32 in global memory flushes subnormals. That for shared memory does not.
     const auto flush = [&](uint64_t bits) {

@@ -15,10 +15,11 @@ uint64_t least(Type type) { return type.is_signed() ? type.extend(sign_bit(type)
 uint64_t greatest(Type type) { return type.extend(~least(type)); }
 bool is_negative(Type type, uint64_t value) { return type.is_signed() && static_cast<int64_t>(value) < 0; }
 
-/// .ftz concerns only f32, be it the source or the result.
+/// .ftz concerns only f32, and hardware ignores it on the way to a 16-bit float.
 double source_value(const Instruction& self, uint64_t bits) {
     const Type type = self.source_type;
-    const double value = float_value(type, self.ftz && type == f32 ? flush_subnormal(f32, bits) : bits);
+    const double value =
+        float_value(type, self.ftz && type == f32 && !self.type.is_half() ? flush_subnormal(f32, bits) : bits);
     if ((self.mode & to_integral) == 0) return value;
     switch (self.rounding) {
         case Rounding::nearest: return std::nearbyint(value);
@@ -52,13 +53,22 @@ uint64_t float_to_integer(const Instruction& self, const Inputs& in) {
     return value < 0 ? static_cast<int64_t>(value) : static_cast<uint64_t>(value);
 }
 
+/// Conversions with f64 keep what they can of a NaN's payload, and two others only move bits.
+uint64_t convert_nan(const Instruction& self, uint64_t source, double value) {
+    const Type to = self.type.element(), from = self.source_type;
+    if (to == f64) return to_bits(self.ftz ? float_value(f32, canonical_nan(f32)) : quieted(value));
+    if (from == f64 && to == f32) return to_bits(static_cast<float>(value));
+    if (from == f64 && to == f16) return (source >> 48 & 0x8000) | 0x7e00 | (source >> 42 & 0x3ff);
+    if (from == bf16 && to == f32) return source << 16;
+    return to.kind == Type::tf32 ? source & 0xffff'e000 : canonical_nan(to);
+}
+
 uint64_t convert_float(const Instruction& self, uint64_t source) {
     const Type type = self.type.element();
     double value = source_value(self, source);
     if (self.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
     if (self.relu && value <= 0) value = 0;
-    // Between f32 and f64 a NaN keeps its payload.
-    if (std::isnan(value) && type == f32 && self.source_type == f64) return to_bits(static_cast<float>(value));
+    if (std::isnan(value)) return convert_nan(self, source, value);
     if ((self.mode & ties_away) != 0) value *= 1 + 0x1p-40;  // Breaks ties, and is too little to do more.
     const uint64_t bits = round_to_float(type, value, self.rounding);
     if ((self.mode & stays_finite) != 0 && std::isinf(float_value(type, bits))) {

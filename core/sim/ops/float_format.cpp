@@ -87,8 +87,12 @@ double sum_to_odd(double a, double b) {
 uint64_t finish_float(const Instruction& instruction, Type type, double value) {
     if (instruction.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
     if (instruction.relu && value <= 0) value = 0;
+    if (type.bits == 64 && std::isnan(value)) value = quieted(value);
     const uint64_t bits = round_to_float(type, value, instruction.rounding);
-    return instruction.ftz ? flush_subnormal(type, bits) : bits;
+    if (!instruction.ftz) return bits;
+    // What counts is whether the result is too small when rounded to full precision, which twice the result shows.
+    const uint64_t doubled = round_to_float(type, 2 * value, instruction.rounding) & ~sign_bit(type);
+    return doubled >> format_of(type).fraction_bits < 2 ? bits & sign_bit(type) : bits;
 }
 
 double float_extreme(double a, double b, bool greatest, bool keeps_nan) {

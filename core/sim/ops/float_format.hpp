@@ -1,6 +1,7 @@
 // Floating-point formats as bits, for what the CPU cannot do itself: 16-bit types, and rounding between formats.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "sim/decode/instruction.hpp"
@@ -12,6 +13,9 @@ namespace kernelab::sim {
 constexpr uint64_t sign_bit(Type type) { return uint64_t{1} << (type.bits - 1); }
 /// What the GPU's arithmetic gives for any NaN, except in f64.
 constexpr uint64_t canonical_nan(Type type) { return sign_bit(type) - 1; }
+
+/// In f64, a NaN operand comes through with its sign and payload, made quiet.
+inline double quieted(double nan) { return std::bit_cast<double>(std::bit_cast<uint64_t>(nan) | uint64_t{1} << 51); }
 
 /// Exact.
 double float_value(Type type, uint64_t bits);

@@ -77,9 +77,29 @@ T canonical(T value) {
     return sizeof(T) == 4 && std::isnan(value) ? from_bits<T>(canonical_nan(f32)) : value;
 }
 
+/// The NaN operand that wins in f64, or else the result.
+template <class Operation>
+double with_nan_operand(double a, double b, double c, double result) {
+    if (Operation::inputs == 1) return result;
+    if (std::is_same_v<Operation, Divide>) std::swap(a, b);
+    const double winner = std::isnan(b) ? b : std::isnan(c) ? c : a;
+    return std::isnan(winner) ? quieted(winner) : result;
+}
+
 template <class Operation, class T>
 T compute(bool ftz, T a, T b = 0, T c = 0) {
-    return canonical(flushed(Operation::of(flushed(a, ftz), flushed(b, ftz), flushed(c, ftz)), ftz));
+    a = flushed(a, ftz);
+    b = flushed(b, ftz);
+    c = flushed(c, ftz);
+    T result = Operation::of(a, b, c);
+    if constexpr (std::is_same_v<Operation, Multiply> || std::is_same_v<Operation, Fused> ||
+                  std::is_same_v<Operation, Divide>) {
+        // A result that became normal only by rounding as coarsely as a subnormal does is flushed too.
+        const bool is_tiny = ftz && std::abs(Operation::of(2 * a, b, 2 * c)) < 2 * std::numeric_limits<T>::min();
+        result = is_tiny ? std::copysign(T{0}, result) : result;
+    }
+    if constexpr (sizeof(T) == 8) result = with_nan_operand<Operation>(a, b, c, result);
+    return canonical(flushed(result, ftz));
 }
 
 template <class Operation, bool Ftz, class... T>
@@ -190,6 +210,7 @@ void decode_extreme(Decoder& decoder) {
 
 template <class T, bool Negates>
 T change_sign(T a) {
+    if (sizeof(T) == 8 && std::isnan(a)) return quieted(a);
     return canonical(Negates ? -a : std::abs(a));
 }
 
