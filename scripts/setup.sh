@@ -47,6 +47,9 @@ satisfied() {
     esac
 }
 
+# Asking for a password is of use only at a terminal, and of someone who may use sudo.
+may_sudo() { has sudo && { sudo -n true 2>/dev/null || { [ -t 0 ] && id -Gn | grep -qwE 'sudo|admin|wheel'; }; }; }
+
 # Installs the packages of those needs that are not met. Fails if it cannot.
 apt_install() {
     local need missing=() as_root=()
@@ -55,19 +58,16 @@ apt_install() {
     done
     [ ${#missing[@]} -gt 0 ] || return 0
 
-    if [ "$(id -u)" != 0 ]; then
-        as_root=(sudo)
-        # Asking for a password is of use only at a terminal, and to someone who may use sudo.
-        has sudo && { sudo -n true 2>/dev/null || { [ -t 0 ] && id -Gn | grep -qwE 'sudo|admin|wheel'; }; } || as_root=(false)
-    fi
-    if ! has apt-get || [ "${as_root[*]}" = false ]; then
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    if ! has apt-get || { [ ${#as_root[@]} -gt 0 ] && ! may_sudo; }; then
         say "missing, and without root or apt: ${missing[*]}"
         return 1
     fi
     say "installing with ${as_root[*]:+sudo }apt: ${missing[*]}"
     # One unreachable source fails the update, though the others may have all that is needed.
     "${as_root[@]}" apt-get update -qq >&2 || true
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
 # Prints the folder of a CUDA toolkit of version 12.4 or later.

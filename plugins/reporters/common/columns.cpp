@@ -66,6 +66,7 @@ const MetricColumn other_columns[] = {
     {"shared_bank_conflicts", "bank conflicts", Form::count, Importance::major},
     {"divergent_branches", "divergent branches", Form::count, Importance::useful},
     {"constant_replays", "constant replays", Form::count, Importance::useful},
+    {"active_lanes", "active lanes", Form::count, Importance::minor},
     {"barriers", "barriers", Form::count, Importance::minor},
     {"registers", "regs", Form::count, Importance::minor},
     {"spill_bytes", "spills", Form::bytes, Importance::useful},

@@ -131,6 +131,7 @@ std::vector<Section> overview(const Report& report, size_t rows_a_problem) {
 }
 
 Texts step_summaries(Field record) {
+    if (record["steps"].size() < 2) return {};
     double total = 0;
     for (const Field step : record["steps"]) total += step["time_us"].number();
     Texts summaries;
@@ -139,7 +140,7 @@ Texts step_summaries(Field record) {
         if (step["count"].number() > 1) summary += " ×" + grouped(step["count"].number());
         const double time = step["time_us"].number();
         if (time >= 0) summary += " " + duration(time, time);
-        if (total > 0 && record["steps"].size() > 1) summary += " (" + fixed(100 * time / total, 0) + "%)";
+        if (total > 0) summary += " (" + fixed(100 * time / total, 0) + "%)";
         summaries.push_back(summary);
     }
     return summaries;

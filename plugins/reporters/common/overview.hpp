@@ -43,7 +43,7 @@ struct Section {
 
 std::vector<Section> overview(const Report& report, size_t rows_a_problem);
 
-/// "launch 12.1 µs (75%), copy ×4 4.0 µs (25%)", as parts. Nothing unless the point is a sequence.
+/// "launch 12.1 µs (75%), copy ×4 4.0 µs (25%)", as parts. Nothing unless there are two steps to compare.
 Texts step_summaries(Field record);
 
 /// What is unusual about a point's result: "unchecked", "baseline", "throttled".

@@ -93,7 +93,7 @@ void write_details(const Report& report, const ProblemView& view) {
     for (const Field record : view.rows) {
         Texts details = texts_of(record["findings"]);
         for (const std::string& counter : profiler_counters(record)) details.push_back(counter);
-        if (!record["steps"].empty()) details.push_back(join(step_summaries(record), ", "));
+        if (const Texts steps = step_summaries(record); !steps.empty()) details.push_back(join(steps, ", "));
         for (const std::string& detail : details) items += "- " + escaped(point_name(record) + ": " + detail) + "\n";
     }
     if (!items.empty()) report << items << "\n";
@@ -143,7 +143,8 @@ void write_markdown(const Report& report) {
         for (const ProblemView& view : section.problems) {
             shown.insert(shown.end(), view.rows.begin(), view.rows.end());
             if (view.contested)
-                add_once(legend, "The fastest point of a problem is in bold. Times are medians, ± their 95% interval.");
+                add_once(legend,
+                         "Bold: the fastest of its problem, baselines aside. Times are medians, ± their 95% interval.");
         }
     }
     for (const std::string& note : explain_notes(shown)) legend.push_back(note + ".");

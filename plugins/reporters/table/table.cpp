@@ -1,6 +1,7 @@
 // The results on a terminal: a table for each experiment and device, with its rows grouped by problem.
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <set>
 
 #include "table/grid.hpp"
@@ -35,16 +36,27 @@ Options read_options(const Report& report) {
             .metrics = split(report.option("metrics"), ',')};
 }
 
+/// The settings that most rows have, if every row that is not a baseline has some.
+std::string usual_settings(const Section& section) {
+    Fields rows = section.rows();
+    std::erase_if(rows, [](Field record) { return has_flag(record, "baseline"); });
+    std::map<std::string, size_t> counts;
+    for (const Field record : rows) ++counts[axes_text(record, KERNELAB_TUNE, section.fixed_axes)];
+    for (const auto& [settings, count] : counts)
+        if (2 * count > rows.size() && !counts.contains("")) return settings;
+    return "";
+}
+
 class SectionPrinter {
   public:
     SectionPrinter(const Screen& screen, const Section& section, const Options& options)
         : screen_(screen), section_(section), options_(options), grid_(section, options.metrics, screen.width()) {}
 
     void print() {
+        if (grid_.omits_settings()) usual_settings_ = usual_settings(section_);
         print_title();
         for (const ProblemView& view : section_.problems) print_problem(view);
-        if (!section_.claims.empty()) screen_.line("");
-        for (const Field claim : section_.claims) print_claim(claim);
+        if (!section_.claims.empty()) print_claims();
     }
 
   private:
@@ -54,6 +66,8 @@ class SectionPrinter {
         if (section_.simulated && !section_.rows().empty())
             screen_.paragraph(0, "Simulated: these figures are counted on PTX, and nothing is timed.", Style::faint);
         if (!section_.fixed.empty()) screen_.paragraph(0, "Throughout: " + section_.fixed, Style::faint);
+        if (!usual_settings_.empty())
+            screen_.paragraph(0, "Where a row names no settings: " + usual_settings_, Style::faint);
     }
 
     void print_problem(const ProblemView& view) {
@@ -71,8 +85,9 @@ class SectionPrinter {
 
     void print_row(Field record, bool best) {
         screen_.line(screen_.paint(best ? Style::best : Style::plain, grid_.row(next_row_++, best ? '*' : ' ')));
-        if (grid_.omits_settings())
-            screen_.paragraph(detail_indent, axes_text(record, KERNELAB_TUNE, section_.fixed_axes), Style::plain);
+        const std::string settings = axes_text(record, KERNELAB_TUNE, section_.fixed_axes);
+        if (grid_.omits_settings() && settings != usual_settings_)
+            screen_.paragraph(detail_indent, settings, Style::plain);
         print_list("steps: ", step_summaries(record));
         print_list("saved: ", texts_of(record["files"]));
         for (const std::string& counter : profiler_counters(record))
@@ -94,12 +109,16 @@ class SectionPrinter {
         std::string name = record["variant"].display() + " " + axes_text(record, KERNELAB_TUNE, section_.fixed_axes);
         if (grid_.shows_problems()) name += " at " + axes_text(record, KERNELAB_PROBLEM);
         if (trouble.others > 0) name += " and " + counted(trouble.others, "more point");
+        // Why a point was skipped matters less, and shares its line.
+        const std::string_view message = record["message"].text();
+        const bool brief = skipped(record) && printable_lines(message).size() == 1;
+        if (brief) name = join(split(name, ' '), " ") + ": " + std::string(message);
         const std::string lead = (failed(record) ? "! " : "  ") + printable(record["status"].text()) + ": ";
         screen_.flow(screen_.paint(failed(record) ? Style::bad : Style::warning, lead), lead.size(), split(name, ' '),
                      Style::plain);
+        if (brief) return;
 
         // A compiler's complaint is the same for every problem.
-        const std::string_view message = record["message"].text();
         if (printable_lines(message).size() > 1 && !long_messages_.insert(message).second)
             return screen_.paragraph(detail_indent, "with the same message as above", Style::faint);
         print_message(message);
@@ -120,19 +139,35 @@ class SectionPrinter {
             screen_.paragraph(detail_indent, "… and " + counted(lines.size() - shown, "more line"), Style::faint);
     }
 
-    void print_claim(Field claim) const {
-        const std::string verdict = claim["verdict"].display();
+    /// Claims that went untested for one reason, as all those about time do on the simulator, share a line.
+    void print_claims() const {
+        screen_.line("");
+        std::map<std::string_view, Fields> untested;
+        for (const Field claim : section_.claims) {
+            if (claim["verdict"].text() == "untested" && options_.rows != SIZE_MAX) {
+                untested[claim["detail"].text()].push_back(claim);
+            } else {
+                print_claim(claim["verdict"].display(), claim["says"].text(), claim["detail"].text());
+            }
+        }
+        for (const auto& [reason, claims] : untested)
+            print_claim("untested", claims.size() == 1 ? claims[0]["says"].display() : counted(claims.size(), "claim"),
+                        reason);
+    }
+
+    void print_claim(const std::string& verdict, std::string_view says, std::string_view detail) const {
         const Style style = verdict == "holds" ? Style::good : verdict == "does not hold" ? Style::bad : Style::warning;
         const std::string lead = "  " + verdict + ": ";
-        screen_.flow(screen_.paint(style, lead), lead.size(),
-                     split(join(printable_lines(claim["says"].text()), " "), ' '), Style::plain);
-        screen_.paragraph(lead.size(), claim["detail"].text(), Style::faint);
+        screen_.flow(screen_.paint(style, lead), lead.size(), split(join(printable_lines(says), " "), ' '),
+                     Style::plain);
+        screen_.paragraph(detail_indent, detail, Style::faint);
     }
 
     const Screen& screen_;
     const Section& section_;
     const Options& options_;
     Grid grid_;
+    std::string usual_settings_;
     size_t next_row_ = 0;
     size_t heading_row_ = 0;
     std::set<std::string_view> long_messages_;
@@ -146,7 +181,8 @@ Texts legend(const std::vector<Section>& sections) {
         for (const ProblemView& view : section.problems) {
             rows.insert(rows.end(), view.rows.begin(), view.rows.end());
             if (view.contested)
-                add_once(lines, "* the fastest of its problem. Times are medians, ± their 95% interval.");
+                add_once(lines,
+                         "* the fastest of its problem, baselines aside. Times are medians, ± their 95% interval.");
             cut = cut || !view.left_out().empty();
         }
     }

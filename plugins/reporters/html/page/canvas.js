@@ -1,16 +1,38 @@
 // Drawing in SVG. Colours and fonts are attributes, never CSS, so that a saved plot looks the same anywhere.
 
 const LIGHT = {
-    font: 'system-ui, sans-serif', paper: '#ffffff', ink: '#1b2230', faint: '#5f6b7e', grid: '#e4e8ee',
-    bar: '#7fa6dd', best: '#1f5fc4', baseline: '#98a1b0', bad: '#c62f3b',
+    font: 'system-ui, sans-serif',
+    paper: '#ffffff',
+    ink: '#1b2230',
+    faint: '#5f6b7e',
+    grid: '#e4e8ee',
+    bar: '#7fa6dd',
+    best: '#1f5fc4',
+    baseline: '#98a1b0',
+    bad: '#c62f3b',
     series: ['#1f5fc4', '#e0761a', '#188a63', '#c62f5b', '#7d4fc9', '#1298b5', '#9a7b00', '#8a5a44'],
-    ramp: [[240, 245, 252], [127, 166, 221], [18, 56, 122]],
+    ramp: [
+        [240, 245, 252],
+        [127, 166, 221],
+        [18, 56, 122],
+    ],
 };
 const DARK = {
-    ...LIGHT, paper: '#171c26', ink: '#e4e8f0', faint: '#98a3b6', grid: '#2a3140',
-    bar: '#41659f', best: '#74aaff', baseline: '#737d8e', bad: '#ff7b84',
+    ...LIGHT,
+    paper: '#171c26',
+    ink: '#e4e8f0',
+    faint: '#98a3b6',
+    grid: '#2a3140',
+    bar: '#41659f',
+    best: '#74aaff',
+    baseline: '#737d8e',
+    bad: '#ff7b84',
     series: ['#74aaff', '#f5a352', '#4cc79a', '#ff7b9c', '#b394f5', '#4fcbe6', '#d9bf4a', '#c79a84'],
-    ramp: [[29, 37, 54], [65, 101, 159], [176, 207, 255]],
+    ramp: [
+        [29, 37, 54],
+        [65, 101, 159],
+        [176, 207, 255],
+    ],
 };
 const PRINT = {...LIGHT, font: 'Helvetica, Arial, sans-serif'};
 
@@ -20,7 +42,7 @@ class Canvas {
     constructor(width, theme) {
         this.width = width;
         this.theme = theme;
-        this.root = this.create('svg', {'font-family': theme.font, 'font-size': 12, 'role': 'img'});
+        this.root = this.create('svg', {'font-family': theme.font, 'font-size': 12, role: 'img'});
     }
 
     create(tag, attributes) {
@@ -54,17 +76,22 @@ class Canvas {
         const cut = !fits();
         while (shown.length > 1 && !fits()) shown = [...shown.slice(0, -2), '…'];
         const attributes = {x, y: y + 0.35 * size, fill, 'font-size': size, 'text-anchor': anchor, ...more};
-        this.add('text', bold ? {...attributes, 'font-weight': 'bold'} : attributes, cut && text).append(shown.join(''));
+        this.add('text', bold ? {...attributes, 'font-weight': 'bold'} : attributes, cut && text).append(
+            shown.join(''),
+        );
     }
 
     // A mark of a series. The shapes tell series apart in grey print, and once the colours run out.
     marker(x, y, {colour, shape}, tip) {
         const outlines = [
-            'm-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0', 'm-3.6-3.6h7.2v7.2h-7.2z', 'm0-5l4.8 8.4h-9.6z', 'm0-5l5 5l-5 5l-5-5z',
+            'm-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0',
+            'm-3.6-3.6h7.2v7.2h-7.2z',
+            'm0-5l4.8 8.4h-9.6z',
+            'm0-5l5 5l-5 5l-5-5z',
             'm0 5l4.8-8.4h-9.6z',
         ];
         const d = `M${x.toFixed(1)} ${y.toFixed(1)}${outlines[shape % outlines.length]}`;
-        this.add('path', {d, 'fill': colour, 'stroke': this.theme.paper, 'stroke-width': 0.8}, tip);
+        this.add('path', {d, fill: colour, stroke: this.theme.paper, 'stroke-width': 0.8}, tip);
     }
 
     // Returns where it ends.
@@ -150,7 +177,11 @@ function drawFrame(canvas, across, up, height) {
         if (x(tick) - half < free) continue;
         free = x(tick) + half + 10;
         canvas.line(x(tick), top, x(tick), bottom + 4, grid);
-        canvas.text(Math.min(x(tick), canvas.width - half), bottom + 13, across.tick(tick), {size: 11, anchor: 'middle', fill: faint});
+        canvas.text(Math.min(x(tick), canvas.width - half), bottom + 13, across.tick(tick), {
+            size: 11,
+            anchor: 'middle',
+            fill: faint,
+        });
     }
     canvas.line(left, bottom, right, bottom, faint);
     canvas.text((left + right) / 2, bottom + 32, title(across), {anchor: 'middle', fill: faint, room: right - left});

@@ -8,7 +8,10 @@ const significant = (value, digits = 3) => {
     return decimals > 0 && size < 1000 ? value.toFixed(decimals) : grouped(value);
 };
 
-const grouped = (value) => Math.round(value).toString().replace(/\B(?=(\d{3})+$)/g, ',');
+const grouped = (value) =>
+    Math.round(value)
+        .toString()
+        .replace(/\B(?=(\d{3})+$)/g, ',');
 const trimmed = (value) => String(Number(value.toPrecision(6)));
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 const percent = (share) => `${Number((100 * share).toPrecision(share < 0.1 ? 2 : 3))}%`;
@@ -42,7 +45,10 @@ function axisValue(value) {
     return `2${[...String(power)].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[digit]).join('')}`;
 }
 
-const settingsText = (axes) => Object.entries(axes).map(([name, value]) => `${name}=${axisValue(value)}`).join(' ');
+const settingsText = (axes) =>
+    Object.entries(axes)
+        .map(([name, value]) => `${name}=${axisValue(value)}`)
+        .join(' ');
 const pointName = (record) => `${record.variant} ${settingsText(record.tune)}`.trim();
 const fullName = (record) => [pointName(record), settingsText(record.problem)].filter(Boolean).join(' at ');
 

@@ -9,7 +9,7 @@ function sweepScale(values) {
     const gaps = values.slice(1).map((value, index) => value - values[index]);
     if (low > 0 && high / low >= 4 && gaps.at(-1) >= 1.9 * gaps[0]) return {...logScale(low, high), ticks: values};
     const ticks = values.length <= 12 ? values : linearScale(low, high, 6).ticks.filter((t) => t >= low && t <= high);
-    return {ticks, at: (value) => 0.03 + 0.94 * (value - low) / (high - low)};
+    return {ticks, at: (value) => 0.03 + (0.94 * (value - low)) / (high - low)};
 }
 
 // The problems that differ from the chosen one along this axis alone. An axis that moves with it, as in a list of
@@ -17,7 +17,8 @@ function sweepScale(values) {
 function problemsAlong({section, problem}, axis) {
     const byValue = [...groupBy(section.problems, (other) => other.axes[axis.name]).values()];
     const held = Object.keys(problem.axes).filter((name) =>
-        byValue.some((group) => group.some((other) => other.axes[name] !== group[0].axes[name])));
+        byValue.some((group) => group.some((other) => other.axes[name] !== group[0].axes[name])),
+    );
     return {
         problems: section.problems.filter((other) => held.every((name) => other.axes[name] === problem.axes[name])),
         held: settingsText(Object.fromEntries(held.map((name) => [name, problem.axes[name]]))),
@@ -26,9 +27,11 @@ function problemsAlong({section, problem}, axis) {
 
 // For each variant, its best point at each value of the axis.
 function sweepAlong(view, axis) {
-    const {problems, held} = axis.kind === 'problem' ? problemsAlong(view, axis) : {problems: [view.problem], held: view.problem.name};
+    const {problems, held} =
+        axis.kind === 'problem' ? problemsAlong(view, axis) : {problems: [view.problem], held: view.problem.name};
     const valueOf = (record) => record[axis.kind][axis.name];
-    const records = problems.flatMap((problem) => problem.results)
+    const records = problems
+        .flatMap((problem) => problem.results)
         .filter((record) => valueOf(record) !== undefined && view.metric.of(record) !== undefined);
     const values = ascending(unique(records.map(valueOf)));
     const series = [...groupBy(records, (record) => record.variant)].map(([name, own]) => {
@@ -42,20 +45,32 @@ function sweepAlong(view, axis) {
 }
 
 function drawLines(canvas, {section, metric}, {axis, values, valueOf, series}) {
-    const heights = series.flatMap(({points}) => points.flatMap((record) => [metric.of(record), ...metric.interval(record) ?? []]));
+    const heights = series.flatMap(({points}) =>
+        points.flatMap((record) => [metric.of(record), ...(metric.interval(record) ?? [])]),
+    );
     const [least, most] = [smallest(heights), largest(heights)];
     const scale = least > 0 && most / least > 50 ? logScale(least, most) : linearScale(Math.min(0, least), most, 6);
     const height = Math.max(260, Math.min(340, canvas.width * 0.6));
-    const {x, y} = drawFrame(canvas, {scale: sweepScale(values), tick: axisValue, title: axis.name},
-        {scale, ...metricAxis(metric, scale.log ? least * 5 : most)}, height);
+    const {x, y} = drawFrame(
+        canvas,
+        {scale: sweepScale(values), tick: axisValue, title: axis.name},
+        {scale, ...metricAxis(metric, scale.log ? least * 5 : most)},
+        height,
+    );
 
     const styles = series.map(({name}) => seriesStyle(section, canvas.theme, name));
     series.forEach(({points}, index) => {
         const {colour, dashed} = styles[index];
         const place = (record) => [x(valueOf(record)), y(metric.of(record))];
         const path = points.map((record) => place(record).map((pixel) => pixel.toFixed(1))).join(' ');
-        canvas.add('polyline', {'points': path, 'fill': 'none', 'stroke': colour, 'stroke-width': 1.8, 'stroke-linejoin': 'round',
-            'stroke-dasharray': dashed ? '5 3' : 'none'});
+        canvas.add('polyline', {
+            points: path,
+            fill: 'none',
+            stroke: colour,
+            'stroke-width': 1.8,
+            'stroke-linejoin': 'round',
+            'stroke-dasharray': dashed ? '5 3' : 'none',
+        });
         for (const record of points.length <= 60 ? points : []) {
             const [at, interval] = [x(valueOf(record)), metric.interval(record)];
             if (interval) canvas.line(at, y(interval[0]), at, y(interval[1]), colour);
@@ -69,12 +84,31 @@ function drawLines(canvas, {section, metric}, {axis, values, valueOf, series}) {
 function linesCard(view, kind) {
     const {section, problem, metric} = view;
     const axes = varyingAxes(kind === 'problem' ? section.results : problem.results, kind);
-    const sweeps = axes.map((axis) => sweepAlong(view, axis)).filter(({series}) => series.some(({points}) => points.length > 1));
+    const sweeps = axes
+        .map((axis) => sweepAlong(view, axis))
+        .filter(({series}) => series.some(({points}) => points.length > 1));
     if (sweeps.length === 0) return null;
     const longest = sweeps.reduce((a, b) => (b.values.length > a.values.length ? b : a));
-    return stateful({sweep: longest}, ({sweep}, update) => plotCard({
-        section, kind: `along-${kind}`, title: `${metric.label} along ${sweep.axis.name}`,
-        caption: caption(section, sweep.held, sweep.reduced && `the ${section.simulated ? 'first' : 'best'} of the other settings`),
-        draw: (canvas) => drawLines(canvas, view, sweep),
-    }, menu('Axis', sweeps, sweep, (other) => other.axis.name, (chosen) => update({sweep: chosen}))));
+    return stateful({sweep: longest}, ({sweep}, update) =>
+        plotCard(
+            {
+                section,
+                kind: `along-${kind}`,
+                title: `${metric.label} along ${sweep.axis.name}`,
+                caption: caption(
+                    section,
+                    sweep.held,
+                    sweep.reduced && `the ${leaderWord(section)} of the other settings`,
+                ),
+                draw: (canvas) => drawLines(canvas, view, sweep),
+            },
+            menu(
+                'Axis',
+                sweeps,
+                sweep,
+                (other) => other.axis.name,
+                (chosen) => update({sweep: chosen}),
+            ),
+        ),
+    );
 }

@@ -23,6 +23,7 @@ const isBaseline = (record) => record.flags.includes('baseline');
 
 // The best ranked. Where nothing is ranked, as on the simulator, the first.
 const leader = (records) => records.reduce((a, b) => ((b.rank ?? Infinity) < (a.rank ?? Infinity) ? b : a));
+const leaderWord = (section) => (section.simulated ? 'first' : 'best');
 
 // The values that the records take on each axis of a kind ('problem' or 'tune'), for the axes that have several.
 function varyingAxes(records, kind) {
@@ -32,19 +33,21 @@ function varyingAxes(records, kind) {
 }
 
 // `units` grow by thousands. Any other metric is shown under its own name.
-const KNOWN_METRICS = new Map(Object.entries({
-    time_us: {label: 'Time', units: TIME_UNITS, text: duration},
-    gb_per_s: {label: 'Bandwidth', units: ['GB/s'], text: (value) => `${significant(value)} GB/s`},
-    gflop_per_s: {label: 'Throughput', units: ['GFLOP/s', 'TFLOP/s']},
-    vs_baseline: {label: 'Speed against the baseline', heading: 'vs baseline', text: ratio},
-    share_of_peak: {label: 'Share of peak', heading: 'of peak', share: true},
-    time_spread: {label: 'Spread of the samples', heading: 'spread', share: true},
-    occupancy: {share: true},
-    global_load_efficiency: {share: true},
-    global_store_efficiency: {share: true},
-    flop_per_byte: {label: 'FLOP a byte'},
-    clock_mhz: {label: 'Clock', text: (value) => `${grouped(value)} MHz`},
-}));
+const KNOWN_METRICS = new Map(
+    Object.entries({
+        time_us: {label: 'Time', units: TIME_UNITS, text: duration},
+        gb_per_s: {label: 'Bandwidth', units: ['GB/s'], text: (value) => `${significant(value)} GB/s`},
+        gflop_per_s: {label: 'Throughput', units: ['GFLOP/s', 'TFLOP/s']},
+        vs_baseline: {label: 'Speed against the baseline', heading: 'vs baseline', text: ratio},
+        share_of_peak: {label: 'Share of peak', heading: 'of peak', share: true},
+        time_spread: {label: 'Spread of the samples', heading: 'spread', share: true},
+        occupancy: {share: true},
+        global_load_efficiency: {share: true},
+        global_store_efficiency: {share: true},
+        flop_per_byte: {label: 'FLOP a byte'},
+        clock_mhz: {label: 'Clock', text: (value) => `${grouped(value)} MHz`},
+    }),
+);
 const PARTS_OF_TIME = ['time_low_us', 'time_high_us', 'time_min_us'];
 
 function describeMetric(key) {
@@ -55,7 +58,7 @@ function describeMetric(key) {
     metric.heading ??= key.includes('__') ? key : metric.label[0].toLowerCase() + metric.label.slice(1);
     if (key === 'flop_per_byte') metric.heading = metric.label;
     metric.text ??= metric.share ? percent : metric.units ? (value) => withUnit(value, metric.units) : plainNumber;
-    metric.better = key === 'vs_baseline' ? 1 : data.metrics[key].better;
+    metric.better = key === 'vs_baseline' ? 1 : (data.metrics[key]?.better ?? 0);
     metric.of = (record) => (key === 'vs_baseline' ? record.vs_baseline : record.metrics[key]) ?? undefined;
 
     // The time's 95% interval, carried over to whatever is computed from the time alone.
@@ -63,7 +66,7 @@ function describeMetric(key) {
         const {time_us: time, time_low_us: low, time_high_us: high} = record.metrics;
         if (!(low > 0 && high > 0)) return null;
         if (key === 'time_us') return [low, high];
-        return isRate || key === 'share_of_peak' ? [high, low].map((t) => metric.of(record) * time / t) : null;
+        return isRate || key === 'share_of_peak' ? [high, low].map((t) => (metric.of(record) * time) / t) : null;
     };
     return metric;
 }
@@ -73,7 +76,8 @@ function metricsOf(records) {
     if (records.some((record) => record.vs_baseline)) keys.push('vs_baseline');
     const first = ['time_us', ...keys.filter((key) => key.endsWith('_per_s')), 'vs_baseline', 'share_of_peak'];
     return unique([...first.filter((key) => keys.includes(key)), ...keys])
-        .filter((key) => !PARTS_OF_TIME.includes(key)).map(describeMetric);
+        .filter((key) => !PARTS_OF_TIME.includes(key))
+        .map(describeMetric);
 }
 
 // What the experiment is about: on a GPU its rate, and on the simulator what it claims or what differs most.
@@ -93,18 +97,33 @@ function mainMetric(section) {
     return claimed ?? [...section.metrics].sort((a, b) => variation(b) - variation(a))[0];
 }
 
+// For each variant, the tuning axes on which it has a choice.
+const sweptAxes = (records) =>
+    new Map(
+        [...groupBy(records, (record) => record.variant)].map(([variant, own]) => [
+            variant,
+            varyingAxes(own, 'tune').map((axis) => axis.name),
+        ]),
+    );
+
 // One experiment on one device model.
 function makeSection(problems, index) {
     const {experiment, device, simulated} = problems[0];
     const records = problems.flatMap((problem) => problem.records);
     const results = records.filter(succeeded);
     const section = {
-        anchor: `experiment-${index + 1}`, experiment, device, simulated, problems, records, results,
+        anchor: `experiment-${index + 1}`,
+        experiment,
+        device,
+        simulated,
+        problems,
+        records,
+        results,
         description: data.run.experiments?.find((known) => known.name === experiment)?.description,
         limits: data.run.devices?.find((known) => known.name === device) ?? {},
         claims: data.claims.filter((claim) => claim.experiment === experiment && claim.device === device),
         variants: unique(results.filter((record) => !isBaseline(record)).map((record) => record.variant)),
-        tuned: varyingAxes(records, 'tune').map((axis) => axis.name),
+        swept: sweptAxes(records),
         metrics: metricsOf(results),
     };
     section.metric = mainMetric(section);
@@ -127,6 +146,10 @@ function makeSections() {
     return [...groups.values()].map(makeSection);
 }
 
-// The settings that tell a point from the others of its experiment.
+// The settings that tell a point from the others of its variant.
 const ownSettings = (section, record) =>
-    settingsText(Object.fromEntries(Object.entries(record.tune).filter(([name]) => section.tuned.includes(name))));
+    settingsText(
+        Object.fromEntries(
+            Object.entries(record.tune).filter(([name]) => section.swept.get(record.variant).includes(name)),
+        ),
+    );

@@ -16,12 +16,36 @@ function resultsView(section) {
     return stateful({section, problem: problems.at(-1), metric: section.metric}, (state, update) => {
         const view = {...state};
         return [
-            element('div.controls', {},
-                menu('Problem', problems, view.problem, (problem) => problem.name, (problem) => update({problem})),
-                menu('Metric', section.metrics, view.metric, (metric) => metric.label, (metric) => update({metric}))),
+            element(
+                'div.controls',
+                {},
+                menu(
+                    'Problem',
+                    problems,
+                    view.problem,
+                    (problem) => problem.name,
+                    (problem) => update({problem}),
+                ),
+                menu(
+                    'Metric',
+                    section.metrics,
+                    view.metric,
+                    (metric) => metric.label,
+                    (metric) => update({metric}),
+                ),
+            ),
             headline(view),
-            element('div.cards', {}, ladderCard(view), linesCard(view, 'problem'), stepsCard(view), heatMapCard(view),
-                linesCard(view, 'tune'), rooflineCard(view), picturesCard(section)),
+            element(
+                'div.cards',
+                {},
+                ladderCard(view),
+                linesCard(view, 'problem'),
+                stepsCard(view),
+                heatMapCard(view),
+                linesCard(view, 'tune'),
+                rooflineCard(view),
+                picturesCard(section),
+            ),
             sourceCard(view),
         ];
     });
@@ -29,38 +53,67 @@ function resultsView(section) {
 
 function sectionView(section) {
     const simulated = 'Simulated: the figures are counted on PTX. Nothing is timed, so nothing is called fastest.';
-    return element('article', {id: section.anchor},
+    return element(
+        'article',
+        {id: section.anchor},
         element('h2', {}, section.experiment, element('span.faint', {}, ` on ${section.device}`)),
         section.description && element('p.lead', {}, section.description),
         section.simulated && element('p.notice', {}, simulated),
         troublesCard('Failures', section.records.filter(failed), true),
         resultsView(section),
         claimsCard(section),
-        troublesCard('Skipped', section.records.filter((record) => record.status === 'skipped'), false),
-        tableCard(section));
+        troublesCard(
+            'Skipped',
+            section.records.filter((record) => record.status === 'skipped'),
+            false,
+        ),
+        tableCard(section),
+    );
 }
 
 function masthead(sections) {
     const names = unique(sections.map((section) => section.experiment));
-    const title = data.title || (names.length > 0 && names.length <= 3 ? names.join(', ') : counted(names.length, 'experiment'));
+    const title =
+        data.title || (names.length > 0 && names.length <= 3 ? names.join(', ') : counted(names.length, 'experiment'));
     document.title = `${title} · kernelab`;
     const devices = unique(sections.map((section) => section.device));
-    const link = (section) => element(section.records.some(failed) ? 'a.button.failing' : 'a.button', {href: `#${section.anchor}`},
-        section.experiment, devices.length > 1 && ` on ${section.device}`);
+    const link = (section) =>
+        element(
+            section.records.some(failed) ? 'a.button.failing' : 'a.button',
+            {href: `#${section.anchor}`},
+            section.experiment,
+            devices.length > 1 && ` on ${section.device}`,
+        );
     const when = data.run.started?.replace('T', ' ').replace(/:\d\d(\.\d+)?Z$/, ' UTC');
-    return element('header.masthead', {},
+    return element(
+        'header.masthead',
+        {},
         element('p.brand', {}, 'kernelab report'),
         element('h1', {}, title),
-        element('p.summary', {}, element('span', {}, [...devices, when].filter(Boolean).join(' · ')), statusCounts(data.records)),
+        element(
+            'p.summary',
+            {},
+            element('span', {}, [...devices, when].filter(Boolean).join(' · ')),
+            statusCounts(data.records),
+        ),
         data.warnings.map((warning) => element('p.notice.warning', {}, `Incomplete: ${warning}`)),
-        sections.length > 1 && element('nav', {}, sections.map(link)));
+        sections.length > 1 && element('nav', {}, sections.map(link)),
+    );
 }
 
 const sections = makeSections();
-document.body.append(element(sections.length === 1 && !data.title ? 'main.single' : 'main', {},
-    masthead(sections),
-    sections.map(sectionView),
-    element('article', {},
-        element('h2', {}, 'Device and versions'),
-        element('div.cards', {}, machineCards(data)),
-        data.notes.map((note) => element('p.caption', {}, note)))));
+document.body.append(
+    element(
+        sections.length === 1 && !data.title ? 'main.single' : 'main',
+        {},
+        masthead(sections),
+        sections.map(sectionView),
+        element(
+            'article',
+            {},
+            element('h2', {}, 'Device and versions'),
+            element('div.cards', {}, machineCards(data)),
+            data.notes.map((note) => element('p.caption', {}, note)),
+        ),
+    ),
+);

@@ -29,8 +29,13 @@ function stateful(state, build) {
     return holder;
 }
 
-const card = (kind, title, tools, ...contents) => element(`section.card.${kind}`, {},
-    element('header', {}, element('h3', {}, title), element('div.tools', {}, tools)), contents);
+const card = (kind, title, tools, ...contents) =>
+    element(
+        `section.card.${kind}`,
+        {},
+        element('header', {}, element('h3', {}, title), element('div.tools', {}, tools)),
+        contents,
+    );
 
 const darkMode = matchMedia('(prefers-color-scheme: dark)');
 
@@ -54,7 +59,10 @@ function exportedSvg(plot) {
     const height = top + plot.draw(inner) + margin - 4;
     page.add('rect', {width, height: Math.ceil(height), fill: PRINT.paper});
     page.text(margin, 24, `${plot.section.experiment}: ${plot.title}`, {size: 15, bold: true, room: inner.width});
-    page.text(margin, 44, [plot.section.device, plot.caption].filter(Boolean).join(' · '), {fill: PRINT.faint, room: inner.width});
+    page.text(margin, 44, [plot.section.device, plot.caption].filter(Boolean).join(' · '), {
+        fill: PRINT.faint,
+        room: inner.width,
+    });
     page.add('g', {transform: `translate(${margin} ${top})`}).append(...inner.root.childNodes);
     return `${new XMLSerializer().serializeToString(page.finish(height))}\n`;
 }
