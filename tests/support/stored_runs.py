@@ -85,7 +85,7 @@ def hostile_records():
     """A result and a failure for each hostile text, which is in every place where users' text goes."""
     results = [
         record(text, 1.0 + place, experiment=HOSTILE[0], tune={"MODE": text}, findings=[text])
-        | {"steps": [{"name": text, "count": 1, "time_us": 1.0}]}
+        | {"steps": [{"name": name, "count": 1, "time_us": 1.0} for name in (text, "sum")]}
         for place, text in enumerate(HOSTILE)
     ]
     failures = [record(text, experiment=HOSTILE[0], status="wrong", message=f"{text}\n```\n{text}") for text in HOSTILE]
