@@ -51,6 +51,9 @@ StoredRun load_run(const std::filesystem::path& folder);
 /// A folder that holds no run has none. Returns warnings about damaged lines. Throws Refusal for a later format.
 std::vector<std::string> for_each_record(const std::filesystem::path& folder, const std::function<void(Record)>& take);
 
+/// load_run's warnings about shards that are missing or unfinished, without reading any record.
+std::vector<std::string> shard_warnings(const std::filesystem::path& folder);
+
 bool holds_run(const std::filesystem::path& folder);
 
 /// Makes a new folder under `parent`, named after `name` and the time. Throws StorageError.

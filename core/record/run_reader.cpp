@@ -70,6 +70,12 @@ PartState read_manifest(const fs::path& folder, const RunPart& part, std::vector
     }
 }
 
+std::vector<PartState> read_manifests(const fs::path& folder, std::vector<std::string>& warnings) {
+    std::vector<PartState> parts;
+    for (const RunPart& part : find_run_parts(folder)) parts.push_back(read_manifest(folder, part, warnings));
+    return parts;
+}
+
 /// "shard 2 of 4 is missing", "shards 1, 3-5 of 8 are missing".
 std::string describe_shards(const std::vector<int>& indices, int count, std::string_view state) {
     const bool one = indices.size() == 1;
@@ -134,10 +140,16 @@ std::vector<std::string> for_each_record(const fs::path& folder, const std::func
     return warnings;
 }
 
+std::vector<std::string> shard_warnings(const fs::path& folder) {
+    std::vector<std::string> warnings;
+    if (const std::vector<PartState> parts = read_manifests(folder, warnings); !parts.empty())
+        merge_manifests(parts, warnings);
+    return warnings;
+}
+
 StoredRun load_run(const fs::path& folder) {
     StoredRun run{.folder = folder};
-    std::vector<PartState> parts;
-    for (const RunPart& part : find_run_parts(folder)) parts.push_back(read_manifest(folder, part, run.warnings));
+    const std::vector<PartState> parts = read_manifests(folder, run.warnings);
     if (parts.empty()) {
         std::error_code ignored;
         throw Refusal(formatted("{} holds no run: {}", folder.string(),

@@ -24,12 +24,12 @@ void Ledger::load(const std::filesystem::path& folder) {
 
 std::optional<Result> Ledger::reuse(const std::string& id, const std::string& device, const std::string& inputs) {
     if (on_point_) on_point_(id);
-    const auto found = stored_.find(id + device);
-    if (found == stored_.end() || found->second.inputs != inputs) return std::nullopt;
-    count(found->second.status);
+    const auto found = stored_.extract(id + device);
+    if (found.empty() || found.mapped().inputs != inputs) return std::nullopt;
+    count(found.mapped().status);
     ++tally_.reused;
     progress_.advance(true);
-    return found->second;
+    return found.mapped();
 }
 
 Result Ledger::store(Record record, bool again) {

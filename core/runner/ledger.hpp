@@ -44,6 +44,9 @@ class Ledger {
     /// `again` if it replaces the record of a point that had succeeded, as a finalist's does.
     Result store(Record record, bool again);
 
+    /// How many stored results no point has asked for.
+    size_t unclaimed() const { return stored_.size(); }
+
     const RunTally& tally() const { return tally_; }
     Progress& progress() { return progress_; }
 

@@ -73,6 +73,9 @@ Run::Run(RunRequest request, Crew& crew, SourceStore& sources)
 RunTally Run::execute() {
     folder_ = request_.out ? *request_.out
                            : make_run_folder("results", experiments_.size() == 1 ? experiments_.front().name : "run");
+    const bool resumes_whole_run = request_.resume && !request_.selection.shard;
+    if (resumes_whole_run)
+        for (const std::string& warning : shard_warnings(folder_)) tell(formatted("Going on where {}.", warning));
     RunWriter writer(folder_, request_.selection.shard, request_.resume);
     request_.job.trial.folder = fs::absolute(folder_);
     for (const fs::path& file : data_files_) data_.of(file);
@@ -88,6 +91,11 @@ RunTally Run::execute() {
     if (request_.resume) ledger.load(folder_);
     work(ledger);
     write_manifest(writer, interruption() == 0);
+    if (resumes_whole_run && interruption() == 0 && ledger.unclaimed() > 0) {
+        tell(formatted(
+            "Warning: the run also holds {} that this command lacks. Reports show them as they were measured.",
+            counted(ledger.unclaimed(), "point")));
+    }
     return ledger.tally();
 }
 
