@@ -66,6 +66,26 @@ bool read_resources(std::string_view log, std::string_view ptx, KernelInfo& kern
     return true;
 }
 
+std::string with_source_lines(std::string_view log, std::string_view ptx) {
+    const std::vector<std::string> lines = split(ptx, '\n');
+    const std::string tidy = tidied_ptx(ptx);
+    std::string placed;
+    for (std::string message : split(log, '\n')) {
+        const int64_t line =
+            message.starts_with("ptxas") ? parse_integer(between(message, ", line ", ";")).value_or(0) : 0;
+        for (size_t at = std::min<size_t>(line, lines.size()); at-- > 0;) {
+            if (!trim(lines[at]).starts_with(".loc\t")) continue;
+            const std::vector<std::string> place = split(trim(lines[at]).substr(5), ' ');
+            const std::string_view file = between(tidy, formatted(".file\t{} \"", place[0]), "\"");
+            if (place.size() > 1)
+                message = formatted("{}({}):{}", file, place[1], message.substr(message.find(';') + 1));
+            break;
+        }
+        placed += message + '\n';
+    }
+    return placed;
+}
+
 std::string_view ptx_entry(std::string_view ptx, const std::string& mangled) {
     const size_t at = ptx.rfind(".entry " + mangled + "(");
     return at == npos ? std::string_view() : ptx.substr(at, ptx.find("\n}", at) - at);

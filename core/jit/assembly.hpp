@@ -12,6 +12,9 @@ namespace kernelab::jit {
 /// False if the code has no such entry point.
 bool read_resources(std::string_view log, std::string_view ptx, KernelInfo& kernel);
 
+/// Rewrites the assembler's "ptxas application ptx input, line 23; error" as "a.cu(5): error", by the PTX's .loc lines.
+std::string with_source_lines(std::string_view log, std::string_view ptx);
+
 /// The part of the PTX that defines one kernel, or nothing.
 std::string_view ptx_entry(std::string_view ptx, const std::string& mangled);
 

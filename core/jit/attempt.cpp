@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "jit/assembly.hpp"
 #include "jit/nvcc.hpp"
 #include "jit/probes.hpp"
 #include "jit/toolkit.hpp"
@@ -22,6 +23,16 @@ bool can_be_minimal(const Job& job, const std::string& prelude) {
         return lower.starts_with("cu") || lower.find("tex") != std::string::npos || lower.starts_with("surf") ||
                lower.starts_with("make_cuda") || lower.starts_with("__cudart");
     });
+}
+
+/// The assembler places its errors, such as a slip in inline PTX, in PTX that the user never sees.
+std::string assembler_errors(Program program, const std::string& arch) {
+    if (std::count(program.options.begin(), program.options.end(), "-lineinfo") == 0)
+        program.options.emplace_back("-lineinfo");
+    const std::string log = nvrtc().compile(program).log;
+    std::replace(program.options.begin(), program.options.end(), "--gpu-architecture=" + arch,
+                 "--gpu-architecture=compute" + arch.substr(2));
+    return describe(errors_in(with_source_lines(log, nvrtc().compile(program).ptx)));
 }
 
 Attempt judged(const Job& job, const TranslationUnit& unit, const CompilerOutput& output) {
@@ -55,7 +66,10 @@ Attempt with_nvrtc(const Job& job, const Removals& removals, const std::string& 
         if (job.tree.names.contains("__int128")) add_once("--device-int128", "--device-int128 -device-int128");
         if (default_device) options.emplace_back("-default-device");
 
-        Attempt attempt = judged(job, unit, nvrtc().compile(program));
+        const CompilerOutput output = nvrtc().compile(program);
+        Attempt attempt = judged(job, unit, output);
+        if (attempt.failed() && output.log.find("ptx input, line") != std::string::npos)
+            attempt.compiled.message = assembler_errors(program, job.arch);
         bool has_more_names = false;
         for (const Diagnostic& error : attempt.errors)
             if ((error.says("is undefined") || error.says("more than one instance")) &&

@@ -115,7 +115,8 @@ Compiled last_resort(const Job& job, const Extractor& extractor, Attempt extract
 
     Attempt last = with_nvcc(job, {}, *nvcc);
     if (last.failed()) last = with_nvcc(job, extractor.removed_declarations(), *nvcc);
-    if (!last.failed()) return by_route(last, "nvcc");
+    // nvcc lacks some of NVRTC's options.
+    if (!last.failed() && !last.compiled.message.starts_with("bad compiler option")) return by_route(last, "nvcc");
 
     // An error that both compilers see is the code's own; one that only NVRTC sees is not.
     std::vector<Diagnostic> agreed = extracted.errors;

@@ -28,6 +28,11 @@ USUAL_KERNELS = {
             }
             C[row * N + col] = sum;
         }""",
+    "square": """
+        __global__ void matrix_times_vector(const float* a, const float* x, float* y, int n) {
+            int row = blockIdx.x * 64 + threadIdx.x;
+            for (int j = 0; j < n; ++j) y[row] += a[row * n + j] * x[j];
+        }""",
     "fixed_size": """
         const int N = 33 * 256;
         __global__ void add(int* a, int* b, int* c) {
@@ -85,6 +90,24 @@ class New(ProgramTest):
         self.assertEqual(self.statuses("saxpy.toml"), {"saxpy": "unchecked"})
         self.write("saxpy.toml", text.replace(", scratch = true", ', expect = "x[i] + y[i]"'))
         self.assertEqual(self.statuses("saxpy.toml"), {"saxpy": "ok"})
+
+    def test_the_grid_covers_a_flat_matrix(self):
+        self.write(
+            "a.cu",
+            """
+            __global__ void fill(int* out, int rows, int cols) {
+                int i = blockIdx.x * blockDim.x + threadIdx.x;
+                if (i < rows * cols) out[i] = 7;
+            }""",
+        )
+        self.kernelab("new", "a.cu")
+        self.write("a.toml", (self.folder / "a.toml").read_text().replace(", scratch = true", ", expect = 7"))
+        self.assertEqual(self.statuses("a.toml"), {"fill": "ok"})
+
+    def test_a_reporter_project_is_started(self):
+        self.kernelab("new", "--reporter", "chat")
+        self.assertIn("chat", (self.folder / "chat/CMakeLists.txt").read_text())
+        self.kernelab("new", "--reporter", "chat", status=2)
 
     def test_usual_kernels_run_as_guessed(self):
         for name, source in USUAL_KERNELS.items():

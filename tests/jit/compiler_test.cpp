@@ -13,6 +13,11 @@ TEST_CASE("an error is at the user's file and line") {
     CHECK_FALSE(contains(message, "__kernelab"));
 }
 
+TEST_CASE("so is an error in inline PTX") {
+    CHECK_SAYS(outcome(Project().compile("__global__ void k(int* p) {\n *p = 1;\n asm volatile(\"bar.snyc 0;\");\n}")),
+               "compile_error a.cu:3: error:");
+}
+
 TEST_CASE("PTX names files as messages do") {
     Project project;
     project.request.with_ptx = true;

@@ -31,7 +31,15 @@ bool is_block_name(const std::string& name) {
            !name_mentions(name, "blocks per_thread perthread blockdim blockidx");
 }
 
-/// The value with the source's own preference, if it states one: `name` is how the config can say it.
+/// The 32 of `blockIdx.x * 32 + threadIdx.x`.
+std::optional<int64_t> literal_block_size(std::span<const jit::Token> tokens) {
+    for (size_t at = 0; at + 6 < tokens.size(); ++at)
+        if (tokens[at] == "blockIdx" && tokens[at + 3] == "*" && tokens[at + 5] == "+" && tokens[at + 6] == "threadIdx")
+            if (const std::optional<int64_t> size = parse_integer(tokens[at + 4].text)) return size;
+    return std::nullopt;
+}
+
+/// A block's extent in each dimension that it has. `name` is the guessed macro that holds it, if one does.
 struct Side {
     int64_t value;
     std::string name;
@@ -84,6 +92,8 @@ Geometry guess_geometry(const jit::SourceTree& tree, const jit::Outline& outline
         if (value >= 4 && is_block_name(name) && fits(*value)) side = {*value, is_guessed ? name : ""};
         if (value && is_count_name(name)) geometry.fixed_count = std::max(*value, geometry.fixed_count.value_or(0));
     }
+    if (const std::optional<int64_t> size = literal_block_size(kernel.declaration.tokens); size > 0 && fits(*size))
+        side = {*size};
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
         const bool is_used = geometry.reads_thread_index[axis];
         geometry.block[axis] = !is_used ? "1" : side.name.empty() ? std::to_string(side.value) : side.name;

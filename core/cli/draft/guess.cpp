@@ -96,6 +96,16 @@ class KernelGuesser {
         }
     }
 
+    /// Whether the kernel multiplies by `name` one of the `others`, or any variable if none are given.
+    bool multiplies(const std::string& name, const std::vector<std::string>& others) const {
+        const std::span<const jit::Token> tokens = kernel_.declaration.tokens;
+        for (size_t at = std::find(tokens.begin(), tokens.end(), "{") - tokens.begin(); at + 2 < tokens.size(); ++at)
+            if (tokens[at].kind == jit::Token::name && tokens[at + 1] == "*" && tokens[at + 2] == name &&
+                (others.empty() || std::count(others.begin(), others.end(), tokens[at].text) > 0))
+                return true;
+        return false;
+    }
+
     /// All sizes of a kernel are equal, so that it does not matter which of them spans which buffer.
     void choose_sizes() {
         std::vector<std::string> counts;
@@ -112,12 +122,13 @@ class KernelGuesser {
             return std::any_of(counts.begin(), counts.end(),
                                [&](const std::string& name) { return to_lower(name) == letter; });
         };
-        const size_t by_counts = counts.size() == 3 && has("k") ? 2 : counts.size();
+        const bool is_square = counts.size() == 1 && multiplies(counts[0], {});
+        const size_t by_counts = is_square || (counts.size() == 3 && has("k")) ? 2 : counts.size();
         const size_t rank = std::clamp<size_t>(by_counts, geometry_.dimensions, default_sides.size());
         auto [side, quick] = default_sides[rank - 1];
         if (geometry_.fixed_count && counts.empty()) std::tie(side, quick) = std::pair(*geometry_.fixed_count, 0);
         if (rank == 1 && !geometry_.reads_block_index[0] && !(geometry_.fixed_count && counts.empty()))
-            std::tie(side, quick) = std::pair(geometry_.threads, 0);
+            std::tie(side, quick) = std::pair(geometry_.threads > 1 ? geometry_.threads : quick, 0);
 
         for (const std::string& count : counts) extents_.push_back(sizes_[count] = add_size(count, side, quick));
         if (extents_.empty()) extents_.push_back(add_size("n", side, quick));
@@ -125,13 +136,15 @@ class KernelGuesser {
         if (extents_.size() > 1 && (name_mentions(extents_[0], "width col nx") || extents_[0] == "w"))
             std::swap(extents_[0], extents_[1]);
         extents_.resize(rank, extents_.back());
+        covers_all_ = geometry_.dimensions == 1 &&
+                      std::any_of(counts.begin(), counts.end(),
+                                  [&](const std::string& count) { return multiplies(count, counts); });
     }
 
     void choose_launch() {
         std::vector<std::string> grid, block;
         for (int axis = 0; axis < geometry_.dimensions; ++axis) {
-            // One dimension of threads over two of data mostly takes a row each.
-            const std::string& extent = extents_[geometry_.dimensions - 1 - axis];
+            const std::string extent = covers_all_ ? join(extents_, " * ") : extents_[geometry_.dimensions - 1 - axis];
             const std::string& threads = geometry_.block[axis];
             const std::string blocks = threads == "1" ? extent : formatted("ceil_div({}, {})", extent, threads);
             grid.push_back(geometry_.reads_block_index[axis] ? toml_string(blocks) : "1");
@@ -214,6 +227,7 @@ class KernelGuesser {
     std::vector<std::string> names_;            ///< The parameters'.
     std::map<std::string, std::string> sizes_;  ///< The config's name for each parameter that is a size.
     std::vector<std::string> extents_;          ///< Every buffer's shape.
+    bool covers_all_ = false;                   ///< One dimension of threads takes an element each, and not a row each.
     Variant variant_;
 };
 

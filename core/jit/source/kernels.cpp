@@ -43,6 +43,7 @@ std::vector<KernelDeclaration> kernels_in(const SourceTree& tree, const Outline&
                                      each.parameters};
             if (!each.template_parameters.empty()) kernel.instances = instances_of(tree, each.names[0]);
             kernel.uses = piece.uses;
+            kernel.tokens = std::span(file.tokens).subspan(piece.first, piece.end - piece.first);
             // The branches of an #if may each define it.
             const auto is_same = [&](const KernelDeclaration& other) {
                 return other.signature() == kernel.signature() &&

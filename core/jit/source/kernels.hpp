@@ -17,6 +17,7 @@ struct KernelDeclaration {
     /// The template arguments with which the source itself launches or instantiates it: "float, 32".
     std::vector<std::string> instances;
     NameSet uses;
+    std::span<const Token> tokens;  ///< In the tree.
 
     /// "add(float* x, int n)", which names one of several overloads.
     std::string signature() const;
