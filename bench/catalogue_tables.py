@@ -36,6 +36,9 @@ COLUMNS = {
 
 # These ladders get a column for each problem, holding one metric.
 BY_PROBLEM = {
+    "matmul": "gflop_per_s",
+    "matmul_bf16": "gflop_per_s",
+    "matmul_split": "gflop_per_s",
     "nbody": "gflop_per_s",
     "norm": "time_us",
     "raytracer": "time_us",
