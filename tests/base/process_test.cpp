@@ -1,0 +1,41 @@
+#include "base/process.hpp"
+
+#include <doctest/doctest.h>
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "support/errors.hpp"
+
+namespace kernelab {
+
+TEST_CASE("a command gives its output and how it ended") {
+    const CommandResult result =
+        run_command({.command = {"sh", "-c", "echo $WORD; exit 3"}, .environment = {"WORD=hello"}});
+    CHECK(result.output == "hello\n");
+    CHECK(result.exit.describe() == "exited with status 3");
+    CHECK(run_command({.command = {"sleep", "100"}}, 0.05).timed_out);
+    CHECK_FAILS(run_command({.command = {"no-such-program"}}), "cannot start no-such-program: No such file");
+}
+
+TEST_CASE("an atomic write makes its folder, leaves nothing else, and names its failure") {
+    const TempFolder folder;
+    write_file_atomically(folder.path() / "a/b", "one");
+    write_file_atomically(folder.path() / "a/b", "two");
+    CHECK(hash_file(folder.path() / "a/b") == hash_hex("two"));
+    CHECK(std::distance(fs::directory_iterator(folder.path() / "a"), {}) == 1);
+    CHECK_FAILS(write_file_atomically(folder.path() / "a/b/c", ""), "Not a directory");
+}
+
+TEST_CASE("a hash of parts knows their boundaries") {
+    CHECK(Hasher().add("ab").add("c").hex() != Hasher().add("a").add("bc").hex());
+}
+
+TEST_CASE("JSON keeps its order and its integers") {
+    const std::string text = R"({"z":9007199254740993,"a":[1.5,true,null,"\n"]})";
+    CHECK(Json::parse(text).dump() == text);
+    CHECK_FAILS(Json::parse("{"), "not JSON");
+    CHECK_FAILS(Json::parse(text)["a"].text(), "expected text");
+}
+
+}  // namespace kernelab
