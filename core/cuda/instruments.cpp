@@ -53,19 +53,22 @@ Instruments::Instruments(Context& context, const DeviceInfo& info, Compiler& com
 
 volatile Instruments::Mailbox& Instruments::mailbox() const { return *reinterpret_cast<Mailbox*>(mailbox_.address()); }
 
-void Instruments::launch(const char* kernel, uint32_t blocks, uint32_t threads, std::vector<uint64_t> arguments) {
+void Instruments::launch(CUstream stream, const char* kernel, uint32_t blocks, uint32_t threads,
+                         std::vector<uint64_t> arguments) {
     Launch launch{.kernel = &module_.kernel(kernel), .grid = {blocks}, .block = {threads}};
     arguments.insert(arguments.begin(), mailbox_.address());
     for (const uint64_t argument : arguments) launch.arguments.push_back(bytes_of(argument));
-    kernel_of(launch).launch(launch, context_.stream());
+    kernel_of(launch).launch(launch, stream);
 }
 
-void Instruments::evict_cache() { launch("evict", 8 * sm_count_, 256, {zeros_.address(), eviction_bytes_ / 16}); }
+void Instruments::evict_cache() {
+    launch(context_.stream(), "evict", 8 * sm_count_, 256, {zeros_.address(), eviction_bytes_ / 16});
+}
 
-void Instruments::hold() {
+void Instruments::hold(CUstream stream) {
     mailbox().released = 0;
     mailbox().gave_up = 0;
-    launch("hold", 1, 1, {hold_patience_ns});
+    launch(stream, "hold", 1, 1, {hold_patience_ns});
 }
 
 void Instruments::release() { mailbox().released = 1; }
@@ -73,7 +76,7 @@ void Instruments::release() { mailbox().released = 1; }
 bool Instruments::gave_up() const { return mailbox().gave_up != 0; }
 
 void Instruments::read_clock(double microseconds) {
-    launch("read_clock", 1, 1, {static_cast<uint64_t>(1e3 * microseconds)});
+    launch(context_.stream(), "read_clock", 1, 1, {static_cast<uint64_t>(1e3 * microseconds)});
 }
 
 double Instruments::clock_mhz() const { return mailbox().clock_mhz; }

@@ -5,7 +5,7 @@
 
 namespace kernelab::cuda {
 
-/// Queues the kernels of instruments.cu on the main stream.
+/// Queues the kernels of instruments.cu, on the main stream unless it is given another.
 class Instruments {
   public:
     Instruments(Context& context, const DeviceInfo& info, Compiler& compiler);
@@ -13,9 +13,9 @@ class Instruments {
     void evict_cache();
 
     /// The stream stops here until release(), or for a short while at most.
-    void hold();
+    void hold(CUstream stream);
     void release();
-    /// Whether the last hold ended without its release. Valid once the stream has passed it.
+    /// Whether one of the last holds ended without its release. Valid once the stream has passed it.
     bool gave_up() const;
 
     /// Keeps one thread busy for this long, and counts its cycles.
@@ -26,7 +26,8 @@ class Instruments {
   private:
     struct Mailbox;
     volatile Mailbox& mailbox() const;
-    void launch(const char* kernel, uint32_t blocks, uint32_t threads, std::vector<uint64_t> arguments);
+    void launch(CUstream stream, const char* kernel, uint32_t blocks, uint32_t threads,
+                std::vector<uint64_t> arguments);
 
     Context& context_;
     uint32_t sm_count_;

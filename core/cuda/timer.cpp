@@ -30,7 +30,7 @@ class EventTimer final : public Timer {
         if (!work_.graph) return;
         for (Stretch& stretch : stretches_) capture(stretch);
         // The first launch of a graph uploads it, which is no part of its time.
-        run(false, [this] { queue_whole(); });
+        run([this] { queue_whole(false); });
     }
 
     EventTimer(const EventTimer&) = delete;
@@ -45,7 +45,7 @@ class EventTimer final : public Timer {
         // One hold that gives up may be the host's scheduler. Two in a row mean that the work itself waits.
         for (int attempt = 0;; ++attempt) {
             held_ = held_ && attempt < 2;
-            const std::vector<double> times = run(held_, [this] { queue_whole(); });
+            const std::vector<double> times = run([this] { queue_whole(held_); });
             if (held_ && instruments_.gave_up()) continue;
             Sample sample{.clock_mhz = instruments_.clock_mhz()};
             for (const double time : times) sample.time_us += time;
@@ -54,7 +54,7 @@ class EventTimer final : public Timer {
     }
 
     std::vector<double> sample_operations() override {
-        return run(held_ && work_.work.size() <= most_held_operations, [this] { queue_each(); });
+        return run([this] { queue_each(held_ && work_.work.size() <= most_held_operations); });
     }
 
     bool held() const override { return held_; }
@@ -66,10 +66,9 @@ class EventTimer final : public Timer {
         CUgraphExec graph = nullptr;
     };
 
-    /// It ends with the last of its stops.
+    /// From the first of its starts to the last of its stops.
     struct Interval {
-        CUevent start;
-        std::vector<CUevent> stops;
+        std::vector<CUevent> starts, stops;
     };
 
     void capture(Stretch& stretch) {
@@ -89,44 +88,57 @@ class EventTimer final : public Timer {
         context_.check(result, "building a graph");
     }
 
-    void queue_whole() {
+    /// Each stream is held, started and stopped by itself, which keeps the latency of forking and joining them out
+    /// of the time.
+    void queue_stretch(const Stretch& stretch, bool hold, Interval& interval) {
+        const auto start = [&](CUstream stream) {
+            if (hold) instruments_.hold(stream);
+            interval.starts.push_back(context_.mark(stream));
+        };
+        if (stretch.graph != nullptr) {
+            start(context_.stream());
+            context_.check(context_.api.cuGraphLaunch(stretch.graph, context_.stream()), "launching a graph");
+            return interval.stops.push_back(context_.mark(context_.stream()));
+        }
+        std::map<int, const Operation*> first, last;
+        for (const Operation& operation : stretch.operations) {
+            first.try_emplace(operation.stream, &operation);
+            last[operation.stream] = &operation;
+        }
+        fork_and_join(context_, stretch.operations, [&](const Operation& operation) {
+            CUstream stream = context_.stream(operation.stream);
+            if (first[operation.stream] == &operation) start(stream);
+            enqueue(context_, operation);
+            if (last[operation.stream] == &operation) interval.stops.push_back(context_.mark(stream));
+        });
+    }
+
+    void queue_whole(bool hold) {
         for (const Stretch& stretch : stretches_) {
-            Interval interval{context_.mark(context_.stream())};
-            if (stretch.graph != nullptr) {
-                context_.check(context_.api.cuGraphLaunch(stretch.graph, context_.stream()), "launching a graph");
-                interval.stops.push_back(context_.mark(context_.stream()));
-            } else {
-                // Each stream notes its own end, which keeps the latency of joining them out of the time.
-                std::map<int, const Operation*> last;
-                for (const Operation& operation : stretch.operations) last[operation.stream] = &operation;
-                fork_and_join(context_, stretch.operations, [&](const Operation& operation) {
-                    enqueue(context_, operation);
-                    if (last[operation.stream] == &operation)
-                        interval.stops.push_back(context_.mark(context_.stream(operation.stream)));
-                });
-            }
+            Interval interval;
+            queue_stretch(stretch, hold && &stretch == &stretches_.front(), interval);
             if (stretch.operations.front().timed) intervals_.push_back(std::move(interval));
         }
     }
 
-    void queue_each() {
+    void queue_each(bool hold) {
+        if (hold) instruments_.hold(context_.stream());
         for (const Stretch& stretch : stretches_) {
             fork_and_join(context_, stretch.operations, [this](const Operation& operation) {
                 CUstream stream = context_.stream(operation.stream);
                 CUevent start = context_.mark(stream);
                 enqueue(context_, operation);
-                intervals_.push_back({start, {context_.mark(stream)}});
+                intervals_.push_back({{start}, {context_.mark(stream)}});
             });
         }
     }
 
     /// Gives the length of each interval that `queue` notes.
-    std::vector<double> run(bool held, const std::function<void()>& queue) {
+    std::vector<double> run(const std::function<void()>& queue) {
         context_.recycle_events();
         intervals_.clear();
         enqueue_all(context_, work_.reset);
         if (work_.cold_cache) instruments_.evict_cache();
-        if (held) instruments_.hold();
         queue();
         instruments_.read_clock(clock_reading_us);
         CUevent end = context_.mark(context_.stream());
@@ -137,8 +149,8 @@ class EventTimer final : public Timer {
         times.reserve(intervals_.size());
         for (const Interval& interval : intervals_) {
             double& time = times.emplace_back(0);
-            for (CUevent stop : interval.stops)
-                time = std::max(time, context_.microseconds_between(interval.start, stop));
+            for (CUevent start : interval.starts)
+                for (CUevent stop : interval.stops) time = std::max(time, context_.microseconds_between(start, stop));
         }
         return times;
     }
