@@ -2,19 +2,19 @@
 //
 // - The tensor memory accelerator fetches the tiles, so the threads spend no instructions on addresses, edges or stores
 //   to shared memory. It cannot transpose, so a small kernel transposes a first. That is part of the time.
-// - The registers that this frees go to a tile of 8 x 16 a thread: 6 loads for 128 multiply-adds.
+// - The registers that this frees go to a tile of 16 x 8 a thread: 6 loads for 128 multiply-adds.
 // - Warps wait for their data, on the barriers of a ring of stages, and not for each other.
-// - What then limits the loop is the register file: see add_outer_product_snaking.
+// - What then limits the loop is the register file, which the order of the multiply-adds and the final stores allow
+// for.
 #include "edges.cuh"
 #include "register_tile.cuh"
 #include "ring.cuh"
 
-constexpr int thread_m = TM, thread_n = TN;
-constexpr int warps_y = WY, warps_x = WX;
+constexpr int thread_m = 16, thread_n = 8;
+constexpr int warps_y = 2, warps_x = 2;
 constexpr int threads_y = 4 * warps_y, threads_x = 8 * warps_x, threads = threads_y * threads_x;
-constexpr int tile_m = threads_y * thread_m, tile_n = threads_x * thread_n, tile_k = TK;
-constexpr int stages = STAGES;
-constexpr int unroll = U;
+constexpr int tile_m = threads_y * thread_m, tile_n = threads_x * thread_n, tile_k = 32;
+constexpr int stages = 3;
 
 /// These are the boxes of the two tensor maps.
 struct alignas(128) Stage {
@@ -22,33 +22,32 @@ struct alignas(128) Stage {
     float b[tile_k][tile_n];
 };
 
+/// A multiply-add reads three registers, but the register file has two banks, and each delivers one a cycle. To issue
+/// one every cycle, an operand must come from the small cache that holds those of the instruction before. So this runs
+/// to and fro over the tile, and each multiply-add shares a factor with the last, even where a row ends.
 __device__ void add_outer_product_snaking(float (&sums)[thread_m][thread_n], const float (&a)[thread_m],
                                           const float (&b)[thread_n]) {
-#if ORDER < 2
 #pragma unroll
     for (int i = 0; i < thread_m; ++i) {
 #pragma unroll
         for (int along = 0; along < thread_n; ++along) {
-            const int j = i % 2 == ORDER ? along : thread_n - 1 - along;
+            const int j = i % 2 ? along : thread_n - 1 - along;
             sums[i][j] += a[i] * b[j];
         }
     }
-#else
-#pragma unroll
-    for (int j = 0; j < thread_n; ++j) {
-#pragma unroll
-        for (int down = 0; down < thread_m; ++down) {
-            const int i = j % 2 == ORDER - 2 ? down : thread_m - 1 - down;
-            sums[i][j] += a[i] * b[j];
-        }
-    }
-#endif
+}
+
+/// A 16-byte store needs four consecutive registers. Storing the sums themselves would fix their banks, for the whole
+/// loop, to be those of the values of b that they are read with. Adding zero is a copy that the compiler may not drop,
+/// since it changes -0.
+__device__ float4 copy_of4(const float* sums) {
+    return {sums[0] + 0.0f, sums[1] + 0.0f, sums[2] + 0.0f, sums[3] + 0.0f};
 }
 
 /// The thread owns runs of 4 rows and of 4 columns, spread evenly over the tile. The first starts at (y, x).
 __device__ void multiply(float (&sums)[thread_m][thread_n], const Stage& stage, int y, int x) {
     // Unrolled any further, the loop outgrows the instruction cache.
-#pragma unroll unroll
+#pragma unroll 8
     for (int p = 0; p < tile_k; ++p) {
         float a_values[thread_m], b_values[thread_n];
 #pragma unroll
@@ -59,9 +58,9 @@ __device__ void multiply(float (&sums)[thread_m][thread_n], const Stage& stage, 
     }
 }
 
-__global__ void __launch_bounds__(threads, BLOCKS)
-    tma_pipeline(float* c, const __grid_constant__ TensorMap a_transposed, const __grid_constant__ TensorMap b, int m,
-                 int n, int k) {
+// Two blocks share an SM. They drift out of step, so one computes while the other starts, waits or stores.
+__global__ void __launch_bounds__(threads, 2) tma_pipeline(float* c, const __grid_constant__ TensorMap a_transposed,
+                                                           const __grid_constant__ TensorMap b, int m, int n, int k) {
     auto& ring = dynamic_shared<Ring<Stage, stages>>();
     const int first_row = blockIdx.y * tile_m, first_column = blockIdx.x * tile_n;
     const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
@@ -88,21 +87,13 @@ __global__ void __launch_bounds__(threads, BLOCKS)
         ring.release(step);
     }
 
-    // One float at a time, on purpose. A wider store needs its values in consecutive registers, which would take away
-    // the compiler's freedom to choose a bank for each sum.
+    // The tensor map of b needs n to be a multiple of 4, so the rows of c are aligned too.
+    float4* c_quads = reinterpret_cast<float4*>(c);
 #pragma unroll
     for (int i = 0; i < thread_m; ++i) {
         const int row = first_row + y + i / 4 * 4 * threads_y + i % 4;
 #pragma unroll
-        for (int j = 0; j < thread_n; ++j) {
-#if WIDE
-            if (j % 4 == 0)
-                store_if_inside(
-                    (float4*)c, m, n / 4, row, (first_column + x + j * threads_x) / 4,
-                    float4{sums[i][j] + 0.0f, sums[i][j + 1] + 0.0f, sums[i][j + 2] + 0.0f, sums[i][j + 3] + 0.0f});
-#else
-            store_if_inside(c, m, n, row, first_column + x + j / 4 * 4 * threads_x + j % 4, sums[i][j]);
-#endif
-        }
+        for (int j = 0; j < thread_n; j += 4)
+            store_if_inside(c_quads, m, n / 4, row, (first_column + x + j * threads_x) / 4, copy_of4(&sums[i][j]));
     }
 }
