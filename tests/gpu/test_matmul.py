@@ -2,10 +2,10 @@
 
 import re
 import shutil
-import subprocess
 import unittest
 
-from harness import PROGRAM, ROOT, ProgramTest, require_gpu
+from catalogue import load_config, variant_name
+from harness import ROOT, ProgramTest, require_gpu
 
 EXPERIMENTS = ["matmul", "matmul_bf16", "matmul_split"]
 
@@ -49,22 +49,23 @@ class Matmul(ProgramTest):
             self.skipTest(records[0]["message"])
         self.assertEqual({record["status"] for record in records}, {"ok"}, records)
 
-    def sanitize(self, tool):
+    def sanitize(self, tool, problem):
         if not shutil.which("compute-sanitizer"):
             self.skipTest("compute-sanitizer is not installed")
-        command = ["compute-sanitizer", "--tool", tool, "--target-processes", "all", "--error-exitcode", "9"]
-        command += ["--kernel-name-exclude", "regex=nvjet|cutlass|xmma|gemm|gemv|splitK"]
-        command += [PROGRAM, "run", *EXPERIMENTS, "--device", "gpu", "--no-timing", *sizes(130, "67,264", 328)]
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=600)
-        output = result.stdout + result.stderr
-        self.assertEqual(result.returncode, 0, output[:6000])
-        self.assertRegex(output, r"SUMMARY: 0 (errors|hazards)")
+        for experiment in EXPERIMENTS:
+            with self.subTest(experiment):
+                ours = [
+                    variant_name(variant) for variant in load_config(experiment)["variant"] if "params" not in variant
+                ]
+                variants = [word for name in ours for word in ("--variant", name)]
+                self.kernelab("profile", experiment, "--tool", tool, "--every-point", *variants, *problem)
 
     def test_memcheck(self):
-        self.sanitize("memcheck")
+        self.sanitize("memcheck", sizes(130, "67,264", 72))
 
     def test_racecheck(self):
-        self.sanitize("racecheck")
+        """With a k that takes every ring of stages round more than once."""
+        self.sanitize("racecheck", sizes(20, 24, 328))
 
 
 if __name__ == "__main__":
