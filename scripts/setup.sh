@@ -8,7 +8,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 conda_prefix=$root/.env/conda
 
-# Each need is WHAT:PACKAGE, where WHAT is a header, a program, or "numpy".
+# Each need is WHAT:PACKAGE, where WHAT is a header, a program, an absolute path, or "numpy".
 needs_to_run=(
     c++:g++ cmake:cmake ninja:ninja-build
     CLI/CLI.hpp:libcli11-dev boost/dll/shared_library.hpp:libboost-dev fmt/core.h:libfmt-dev
@@ -18,7 +18,7 @@ needs_to_run=(
 needs_to_test=(doctest/doctest.h:doctest-dev numpy:python3-numpy)
 # A test whose tool is missing reports itself as skipped.
 optional_test_tools=(
-    chromium:chromium cmark-gfm:cmark-gfm zsh:zsh
+    chromium:chromium cmark-gfm:cmark-gfm zsh:zsh /usr/share/i18n/locales/de_DE:locales dpkg-shlibdeps:dpkg-dev
     munged:munge sbatch:slurm-client slurmctld:slurmctld slurmd:slurmd
 )
 
@@ -42,6 +42,7 @@ python_with_numpy() {
 satisfied() {
     case $1 in
     numpy) python_with_numpy >/dev/null ;;
+    /*) [ -e "$1" ] ;;
     *.h | *.hpp) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null ;;
     *) has "$1" ;;
     esac

@@ -38,11 +38,11 @@ function byteSize(bytes) {
     return `${Number((bytes / 1024 ** power).toPrecision(3))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
 }
 
-// A value on an axis. Large powers of two read better as such.
+// A value on an axis. Large powers of two and ten read better as such.
 function axisValue(value) {
-    const power = typeof value === 'number' ? Math.log2(value) : 0;
-    if (!Number.isInteger(power) || power < 16) return String(value);
-    return `2${[...String(power)].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[digit]).join('')}`;
+    const exponent = (base) => Math.round(Math.log(value) / Math.log(base));
+    const base = typeof value === 'number' && value >= 2 ** 16 && [2, 10].find((b) => b ** exponent(b) === value);
+    return base ? base + [...String(exponent(base))].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[digit]).join('') : String(value);
 }
 
 const settingsText = (axes) =>

@@ -49,7 +49,9 @@ function drawLines(canvas, {section, metric}, {axis, values, valueOf, series}) {
         points.flatMap((record) => [metric.of(record), ...(metric.interval(record) ?? [])]),
     );
     const [least, most] = [smallest(heights), largest(heights)];
-    const scale = least > 0 && most / least > 50 ? logScale(least, most) : linearScale(Math.min(0, least), most, 6);
+    // Starting at zero keeps proportions, but would lay close rivals on top of each other.
+    const bottom = least > 0.7 * most && least < 0.999 * most ? least : Math.min(0, least);
+    const scale = least > 0 && most / least > 50 ? logScale(least, most) : linearScale(bottom, most, 6);
     const height = Math.max(260, Math.min(340, canvas.width * 0.6));
     const {x, y} = drawFrame(
         canvas,
