@@ -4,10 +4,9 @@
 // smaller: the cache was already catching most of them, and a multiply-add still needs two values from memory.
 #include "edges.cuh"
 
-constexpr int tile = 32;
+constexpr int tile = 32, threads = tile * tile;
 
-__global__ void __launch_bounds__(tile* tile)
-    shared_tiles(float* c, const float* a, const float* b, int m, int n, int k) {
+__global__ void __launch_bounds__(threads) shared_tiles(float* c, const float* a, const float* b, int m, int n, int k) {
     __shared__ float a_tile[tile][tile], b_tile[tile][tile];
     const int x = threadIdx.x, y = threadIdx.y;
     const int row = blockIdx.y * tile + y, column = blockIdx.x * tile + x;

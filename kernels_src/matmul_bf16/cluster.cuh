@@ -20,7 +20,7 @@ __device__ void start_ring(ClusterRing& ring) {
         ring.init(cluster_blocks * consumer_warps);
         asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
     }
-    // Relaxed, because that fence has published all that matters. A full release would cost a trip to the L2 cache.
+    // Relaxed, because that fence has published all that matters. The default would add a fence for the whole device.
     asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 

@@ -1,7 +1,7 @@
 // Rung 7: blocks work in pairs, and the TMA delivers each tile of b to both.
 //
-// A block now reads 32 KiB from the L2 cache for each step, where it read 48. At this rate of work that matters twice:
-// the cache is near its limit, and a chip that is held back by its power draw runs faster when it moves less data.
+// A block now reads 32 KiB from the L2 cache for each step, where it read 48. The gain is small, and it
+// comes mostly by way of power: at this rate of work the chip lowers its clock, and less so when it moves less data.
 // The pairing and the new producer are in cluster.cuh.
 #include "cluster.cuh"
 

@@ -11,6 +11,7 @@
 
 static_assert(group_parts == tile_k, "a stage holds one group of parts for each row");
 
+/// Long and short sums take 192 registers a thread, so the producer's warpgroup hands most of its own over.
 constexpr int producer_registers = 40, consumer_registers = 232;
 
 /// The short sums need registers beside the long ones, and there is room for only half the tile's width at a time.
@@ -18,6 +19,7 @@ constexpr int half_n = tile_n / 2;
 using HalfSums = float[64 * half_n / warpgroup_threads];
 using PartsRing = Ring<Stage<__half>, 4>;
 
+/// The short sums of one stage, for the 64 rows from `row` and the 128 columns from `column`.
 __device__ void multiply_half(HalfSums& sums, const Stage<__half>& stage, int row, int column) {
     const auto multiply = [&](int a_part, int b_part, bool add) {
         wgmma_f16(sums, describe(stage.a, row, a_part), describe(stage.b, column, b_part), add);
@@ -37,6 +39,7 @@ __device__ void multiply_half(HalfSums& sums, const Stage<__half>& stage, int ro
     wgmma_finish(sums);
 }
 
+/// c, with the magnitudes by which its rows and columns were scaled.
 struct Output {
     float* c;
     const float *a_largest, *b_largest;
@@ -50,8 +53,9 @@ struct Output {
         const int lane = threadIdx.x % 32;
 #pragma unroll
         for (int i = 0; i < half_n / 2; ++i) {
-            const int row = first_row + lane / 4 + i / 2 % 2 * 8,
-                      column = first_column + i / 4 * 8 + lane % 4 * 2 + i % 2;
+            const int fragment = i / 4, lower = i / 2 % 2, right = i % 2;
+            const int row = first_row + lane / 4 + 8 * lower;
+            const int column = first_column + 8 * fragment + lane % 4 * 2 + right;
             const int scaled_by = exponent(a_largest, m, row) + exponent(b_largest, n, column);
             store_if_inside(c, m, n, row, column, ldexpf(sums[i], -scaled_by));
         }

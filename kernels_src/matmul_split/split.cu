@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(threads) column_maxima(float* largest, const f
     atomicMax(reinterpret_cast<int*>(&largest[column]), __float_as_int(magnitude));
 }
 
-/// One block for each group of 128 columns of b. Columns become rows on the way, since the product wants both of its
+/// One block for each 32 rows and 128 columns of b. Columns become rows on the way, since the product wants both of its
 /// inputs to run along k.
 __global__ void __launch_bounds__(threads)
     split_columns(__half* parts, const float* largest, const float* b, int k, int n) {
