@@ -60,7 +60,8 @@ USUAL_KERNELS = {
         struct Body { float3 at; double mass; };
         struct Image { int width, height; uchar4* pixels; };
         enum class Mode { plain };
-        __global__ void mixed(Body* bodies, Image image, const half* h, float4 tint, bool* flags, bool on, Mode, size_t count) {
+        __global__ void mixed(Body* bodies, Image image, const half* h, float4 tint, bool* flags,
+                              bool on, Mode, size_t count) {
             size_t i = blockIdx.x * blockDim.x + threadIdx.x;
             if (i < count && flags[i] == on) bodies[i].mass = image.pixels[i].x * tint.w + float(h[i]);
         }""",
