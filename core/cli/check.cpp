@@ -3,8 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/run_options.hpp"
-#include "cuda/open.hpp"
-#include "device/occupancy.hpp"
+#include "cli/source_options.hpp"
 #include "runner/compile_pool.hpp"
 #include "trial/rehearsal.hpp"
 
@@ -14,24 +13,6 @@ namespace {
 /// Of a sweep larger than this, only so many points of each variant on each problem are compiled unless asked.
 constexpr uint64_t sample_size = 1000;
 constexpr size_t most_messages = 20;
-
-std::vector<Target> read_targets(const Arguments& arguments) {
-    std::vector<Target> targets;
-    for (const std::string& list : arguments.all("--arch")) {
-        for (const std::string& arch : split(list, ',')) {
-            const auto cc = parse_integer(replace_all(replace_all(arch, "sm_", ""), "a", ""));
-            const auto device = cc && *cc < 1000 ? typical_device(static_cast<int>(*cc)) : std::nullopt;
-            if (!device)
-                throw Refusal(formatted("--arch {}: give an architecture such as sm_75, sm_80, sm_90 or sm_120", arch));
-            targets.emplace_back(*device);
-        }
-    }
-    return targets;
-}
-
-Target local_target() try { return Target(list_gpus().front()); } catch (const Refusal&) {
-    return Target(*typical_device(80));
-}
 
 /// Compiles an experiment's points for one architecture, and holds each launch against its kernel.
 class Checker {
@@ -120,12 +101,12 @@ class Checker {
 
 int check(const Arguments& arguments) {
     RunRequest request = read_run_request(arguments);
-    std::vector<Target> targets = read_targets(arguments);
+    std::vector<Target> targets;
+    for (const Architecture& architecture : read_architectures(arguments)) targets.emplace_back(architecture.device);
     SourceStore sources;
     const std::vector<Experiment> experiments = load_experiments(request.job, sources);
     check_variant_names(experiments, request.selection);
     choose_reports({}, experiments, {});
-    if (targets.empty()) targets.push_back(local_target());
 
     Crew crew("", arguments.integer("--jobs", 1));
     request.job.cache = usable_cache_folder(crew.scratch.path());

@@ -52,9 +52,8 @@ Setting with_lets(Setting launch, const Setting& config) {
 
 std::string default_name(const Setting& table, const StepSpec& body) {
     if (const auto* baseline = std::get_if<BaselineSpec>(&body.action)) return baseline->name;
-    if (const auto* launch = std::get_if<LaunchSpec>(&body.action)) return launch->kernel.text();
-    const Setting* kernel = table.find("kernel");
-    return kernel != nullptr ? kernel->text() : table.require("name").text();
+    const std::vector<const LaunchSpec*> launches = launches_of(body);
+    return launches.empty() ? table.require("name").text() : launches.front()->kernel.text();
 }
 
 std::vector<BufferSpec> read_buffers(const Setting& config, const Setting& table) {

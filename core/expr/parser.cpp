@@ -170,8 +170,8 @@ class Parser {
         if (name != "sum" && name != "min" && name != "max")
             throw Error(formatted("only sum, min and max take 'for', and {} does not", name));
         const std::string variable = identifier();
-        expect("in");
-        if (identifier() != "range") throw Error("'for' runs over a range: for k in range(a, b)");
+        if (identifier() != "in" || identifier() != "range")
+            throw Error("'for' runs over a range: for k in range(a, b)");
         expect("(");
         Node start = literal(int64_t{0}), stop = expression(), step = literal(int64_t{1});
         if (accept(",")) start = std::exchange(stop, expression());

@@ -11,7 +11,8 @@
 namespace kernelab::expr {
 namespace {
 
-constexpr std::array<std::string_view, 7> keywords = {"and", "or", "not", "if", "else", "for", "in"};
+/// `in` is not among them: it is what half the world calls its input.
+constexpr std::array<std::string_view, 6> keywords = {"and", "or", "not", "if", "else", "for"};
 
 /// Longer symbols come first.
 constexpr std::array<std::string_view, 28> symbols = {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",

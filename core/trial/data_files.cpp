@@ -87,7 +87,8 @@ std::vector<std::string> save_buffer(const Buffer& buffer, Bindings bindings, co
             throw PointFailure(Status::invalid,
                                formatted("{}: 'save' writes into the run's folder, and {} is outside it",
                                          pattern.place(), name.string()));
-        write_file_atomically(folder / name, encode_data_file(name, buffer.layout, buffer.address(), device));
+        if (!folder.empty())
+            write_file_atomically(folder / name, encode_data_file(name, buffer.layout, buffer.address(), device));
         names.push_back(name.string());
     }
     return names;

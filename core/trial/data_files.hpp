@@ -14,7 +14,8 @@ std::string read_data_file(const std::filesystem::path& path, const Layout& layo
 /// The contents of a .npy or .png file, by the path's ending, for a copy of the buffer at `address`.
 std::string encode_data_file(const std::filesystem::path& path, const Layout& layout, Address address, Device& device);
 
-/// Writes what the buffer's `save` asks for into the run's folder, and gives the names. May throw StorageError.
+/// Writes what the buffer's `save` asks for into the run's folder, unless that is empty, and gives the names.
+/// May throw StorageError.
 std::vector<std::string> save_buffer(const Buffer& buffer, Bindings bindings, const std::string& variant,
                                      const std::filesystem::path& folder, Device& device);
 

@@ -11,6 +11,7 @@ namespace {
 
 /// Events are stamped in steps of 32 ns at best.
 constexpr double resolution_us = 0.04;
+constexpr double host_latency_us = 100;
 constexpr double throttled_below = 0.9;
 constexpr double noisy_above = 0.05;
 
@@ -28,10 +29,11 @@ bool Measurement::is_precise(double precision) const {
     return (summary.high - summary.low) / 2 <= std::max(precision * summary.median, resolution_us);
 }
 
-bool Measurement::will_clearly_lose_to(double rival_us) const {
+bool Measurement::clearly_loses_to(double rival_us, double first_run_us) const {
     // Disturbances only ever add time, so the fastest sample is the one to judge by.
     const double best = *std::min_element(times_.begin(), times_.end()) - 10 * resolution_us;
-    return best > (size() >= 4 ? 1.05 : size() >= 2 ? 1.15 : 1.3) * rival_us;
+    if (size() == 1) return std::min(best, first_run_us) > 1.3 * rival_us + host_latency_us;
+    return best > (size() >= 5 ? 1.05 : size() >= 3 ? 1.15 : 1.3) * rival_us;
 }
 
 void Measurement::describe(Record& record, const DeviceInfo& device) const {

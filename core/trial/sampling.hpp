@@ -19,8 +19,9 @@ class Measurement {
     /// The median's interval is as narrow as the config asks, or as the timer's resolution allows.
     bool is_precise(double precision) const;
 
-    /// It is so far behind a rival that one more sample will do. Needs at least one.
-    bool will_clearly_lose_to(double rival_us) const;
+    /// More samples could not bring it near a rival's time. `first_run_us` is how long the host waited for the
+    /// point's first run, which backs up a single sample.
+    bool clearly_loses_to(double rival_us, double first_run_us) const;
 
     /// Adds the time, its spread and interval, the clock, the samples, and the flags "throttled" and "noisy".
     void describe(Record& record, const DeviceInfo& device) const;

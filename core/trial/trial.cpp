@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "record/statistics.hpp"
 #include "trial/data_files.hpp"
@@ -70,10 +71,12 @@ void Trial::first_run(const std::filesystem::path& folder, bool profiled) {
     Device& device = toolbox_.device;
     toolbox_.run(reset(first_poison));
     if (profiled) device.gpu()->set_profiled(true);
+    const Stopwatch stopwatch;
     device.run(program_.work(), {.timeout = measure().timeout, .counters = &counters_});
+    first_run_us_ = 1e6 * stopwatch.seconds();
     if (profiled) device.gpu()->set_profiled(false);
 
-    for (const BufferSpec& buffer : folder.empty() ? std::span<const BufferSpec>() : variant_.buffers)
+    for (const BufferSpec& buffer : variant_.buffers)
         for (std::string& file : save_buffer(*buffers_.at(buffer.name), bindings_, variant_.name, folder, device))
             files_.push_back(std::move(file));
     accuracy_ = check_buffers(buffers_, first_poison, toolbox_);
@@ -101,11 +104,12 @@ void Trial::sample() {
     measurement_.add(timer_->sample());
 }
 
-void Trial::last_sample() {
-    const bool is_sequence = std::holds_alternative<std::vector<StepSpec>>(variant_.body.action);
-    const size_t passes = is_sequence && timer_ ? std::min(step_passes, measurement_.size()) : 0;
-    while (operation_times_.size() < passes) operation_times_.push_back(timer_->sample_operations());
-    sample();
+void Trial::end_sampling() {
+    check_again();
+    if (!std::holds_alternative<std::vector<StepSpec>>(variant_.body.action)) return;
+    passed_ = false;
+    while (operation_times_.size() < std::min(step_passes, measurement_.size()))
+        operation_times_.push_back(timer_->sample_operations());
     check_again();
 }
 

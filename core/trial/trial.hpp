@@ -12,20 +12,21 @@
 namespace kernelab {
 
 /// One point on the device, from its compiled code to its record. Its calls throw PointFailure.
-/// The order is: first_run; then either second_run, or any number of sample and then last_sample; then describe.
+/// The order is: first_run; then either second_run, or samples and then end_sampling; then describe.
 class Trial {
   public:
     /// `dataset_for` gives the buffers that points share, for their layouts.
     Trial(const Experiment& experiment, const Point& point, Toolbox& toolbox,
           const std::function<std::shared_ptr<Dataset>(const std::vector<Layout>&)>& dataset_for);
 
-    /// Saves into `folder`, unless that is empty, what the buffers ask for: also when the result is wrong.
+    /// Saves into `folder` what the buffers ask for, also when the result is wrong. An empty one has it already.
     void first_run(const std::filesystem::path& folder, bool profiled);
     void second_run();
 
     void sample();
-    /// Also times each step of a sequence, and checks what the last timed run left.
-    void last_sample();
+    /// Checks what the last sample left, which must be the last thing that ran. Then times each step of a sequence.
+    void end_sampling();
+    double first_run_us() const { return first_run_us_; }
     const Measurement& measurement() const { return measurement_; }
 
     const MeasureSpec& measure() const { return variant_.measure; }
@@ -49,6 +50,7 @@ class Trial {
     std::unique_ptr<Timer> timer_;
 
     bool passed_ = false;
+    double first_run_us_ = 0;
     std::optional<Accuracy> accuracy_;
     Counters counters_;
     Measurement measurement_;

@@ -88,21 +88,15 @@ void Workbench::take_samples(Trial& trial, bool in_sweep, std::optional<double> 
     toolbox_.device.gpu()->warm_up();
     const Stopwatch stopwatch;
     bool cut_short = false;
-    // The loop leaves room for the last sample, which is checked.
-    for (int64_t count = 1; count < limits.max_samples; ++count) {
-        if (count > 1 && in_sweep && best_us && measurement.will_clearly_lose_to(*best_us)) {
-            cut_short = true;
-            break;
-        }
-        const bool enough =
-            count >= limits.min_samples && (in_sweep || count == 1 || stopwatch.seconds() > limits.max_time ||
-                                            measurement.is_precise(limits.precision));
-        if (enough) break;
+    for (int64_t count = 1; !cut_short; ++count) {
         allow_run(trial);
         trial.sample();
+        const bool settled =
+            in_sweep || stopwatch.seconds() > limits.max_time || measurement.is_precise(limits.precision);
+        if (count == limits.max_samples || (count >= limits.min_samples && settled)) break;
+        cut_short = in_sweep && best_us && measurement.clearly_loses_to(*best_us, trial.first_run_us());
     }
-    allow_run(trial);
-    trial.last_sample();
+    trial.end_sampling();
     if (cut_short) record.flags.emplace_back("cut_short");
 }
 
@@ -143,7 +137,7 @@ std::vector<Record> Workbench::run_finals(const Experiment& experiment, const st
             records.push_back(blank_record(experiment, points[current], toolbox_.target.info));
             trials.push_back(make_trial(experiment, points[current]));
             allow_run(*trials.back());
-            trials.back()->first_run(options_.folder, false);
+            trials.back()->first_run({}, false);
         }
         toolbox_.device.gpu()->warm_up();
         const Stopwatch stopwatch;
@@ -167,7 +161,8 @@ std::vector<Record> Workbench::run_finals(const Experiment& experiment, const st
         }
         for (current = 0; current < trials.size(); ++current) {
             allow_run(*trials[current]);
-            trials[current]->last_sample();
+            trials[current]->sample();
+            trials[current]->end_sampling();
             trials[current]->describe(records[current], sources_);
             records[current].flags.emplace_back("finalist");
         }

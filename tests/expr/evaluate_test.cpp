@@ -107,6 +107,7 @@ TEST_CASE("size is limited") {
 }
 
 TEST_CASE("free names leave out what a sum binds") {
+    CHECK(free_names(parse("sum(in[k] for k in range(3))")) == std::set<std::string>{"in"});
     CHECK(free_names(parse("sum(x[k] * a for k in range(k0, k))")) == std::set<std::string>{"a", "k", "k0", "x"});
     CHECK(free_names(parse("sum(k for k in range(device.cc))")) == std::set<std::string>{"device.cc"});
 }

@@ -25,10 +25,12 @@ DeviceInfo hopper() {
 }  // namespace
 
 TEST_CASE("a point is cut short by its fastest sample, and the nearer it is the more samples it gets") {
-    CHECK(measured({200}).will_clearly_lose_to(100));
-    CHECK_FALSE(measured({120}).will_clearly_lose_to(100));
-    CHECK(measured({120, 121}).will_clearly_lose_to(100));
-    CHECK_FALSE(measured({300, 300, 102, 300, 300}).will_clearly_lose_to(100));
+    CHECK(measured({2000}).clearly_loses_to(1000, 2100));
+    CHECK_FALSE(measured({2000}).clearly_loses_to(1000, 1100));
+    CHECK_FALSE(measured({20}).clearly_loses_to(10, 90));
+    CHECK_FALSE(measured({120, 121}).clearly_loses_to(100, 200));
+    CHECK(measured({120, 121, 120}).clearly_loses_to(100, 200));
+    CHECK_FALSE(measured({300, 300, 102, 300, 300}).clearly_loses_to(100, 400));
 }
 
 TEST_CASE("sampling is precise once the median's interval is narrow") {

@@ -163,7 +163,7 @@ Texts explain_notes(const Fields& records) {
         {"throttled", "the GPU lowered its clock during the measurement"},
         {"noisy", "the samples did not settle within the limits"},
         {"unheld", "the time includes the latency of the launch"},
-        {"shared", "the measurement is that of an identical launch"},
+        {"profiled", "it ran under a profiler, and was not timed"},
     };
     Texts seen;
     for (const Field record : records)
