@@ -57,16 +57,16 @@ class Resolver {
     /// Gives each part of `where` to the first axis at which it can be decided, so that whole subtrees are pruned.
     void place_conditions() {
         for (const Formula& condition : variant_.where) {
-            for (const expr::Node* part : expr::conjuncts(condition.node())) {
+            for (const expr::Node& part : expr::conjuncts(condition.node())) {
                 NameTracer names = tracer();
-                names.trace(expr::free_names(*part), condition.place());
+                names.trace(expr::free_names(part), condition.place());
                 const bool uses_buffer =
                     std::any_of(names.reached().begin(), names.reached().end(),
                                 [this](const std::string& name) { return variant_.find_buffer(name) != nullptr; });
                 std::vector<expr::Node>* home = &variant_.problem_conditions;
                 for (TuneAxis& axis : variant_.tune)
                     if (uses_buffer || names.reached().contains(axis.name)) home = &axis.conditions;
-                home->push_back(*part);
+                home->push_back(part);
             }
         }
     }

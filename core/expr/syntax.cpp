@@ -18,10 +18,21 @@ std::set<std::string> free_names(const Node& node) {
     return names;
 }
 
-std::vector<const Node*> conjuncts(const Node& node) {
-    if (node.kind != Node::Kind::both) return {&node};
-    std::vector<const Node*> parts = conjuncts(node.operands[0]);
-    for (const Node* part : conjuncts(node.operands[1])) parts.push_back(part);
+std::vector<Node> conjuncts(const Node& node) {
+    std::vector<Node> parts;
+    if (node.kind == Node::Kind::both) {
+        parts = conjuncts(node.operands[0]);
+        for (Node& part : conjuncts(node.operands[1])) parts.push_back(std::move(part));
+    } else if (node.kind == Node::Kind::comparison) {
+        for (size_t link = 0; link < node.comparisons.size(); ++link) {
+            parts.push_back({.kind = node.kind,
+                             .operands = {node.operands[link], node.operands[link + 1]},
+                             .comparisons = {node.comparisons[link]},
+                             .height = node.height});
+        }
+    } else {
+        parts.push_back(node);
+    }
     return parts;
 }
 

@@ -45,7 +45,7 @@ Node literal(Value value);
 /// The names that the expression takes from its scope, buffers included.
 std::set<std::string> free_names(const Node& node);
 
-/// The parts of `a and b and c`.
-std::vector<const Node*> conjuncts(const Node& node);
+/// The parts of `a and b and c`, and of `a < b < c`.
+std::vector<Node> conjuncts(const Node& node);
 
 }  // namespace kernelab::expr

@@ -46,6 +46,14 @@ TEST_CASE("each part of a condition is tested at the first axis that decides it"
     CHECK(space.allows({1, 1}, 2));
 }
 
+TEST_CASE("so is each link of a chained comparison") {
+    const Experiment experiment =
+        experiment_from("tune = { A = [1, 2], B = [2, 3], C = [3, 4] }" + any_variant + "where = 'A < B < C'");
+    const Json device;
+    CHECK_FALSE(tuning_space(experiment, {}, device).allows({1, 0, 1}, 2));
+    CHECK(tunings_of(experiment) == "123 124 134 234 ");
+}
+
 TEST_CASE("an id follows a point's values and not their places") {
     const Experiment one = experiment_from("tune = { A = [1, 2], B = 3 }" + any_variant);
     const Experiment other = experiment_from("tune = { B = [7, 3], A = 2 }" + any_variant);
