@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "runner/interrupt.hpp"
 
 namespace kernelab {
 namespace {
@@ -66,16 +67,29 @@ void PointFeed::open_group() {
     exhausted_ = !selection_.takes(variant);
     if (exhausted_) return;
 
-    SearchSpace space = tuning_space(experiment, group_, target_.values);
-    if (selection_.strategy == Strategy::exhaustive || !is_tuned(variant)) {
-        enumerator_.emplace(std::move(space));
-    } else {
-        search_ = make_search(selection_.strategy, std::move(space), experiment.seed, selection_.evaluations);
-    }
     if (selection_.seconds && is_tuned(variant)) {
         const double now = since_start_.seconds();
         group_deadline_ = now + (*selection_.seconds - now) / static_cast<double>(searches_left_--);
     }
+    SearchSpace space = tuning_space(experiment, group_, target_.values);
+    if (selection_.strategy == Strategy::exhaustive || !is_tuned(variant)) {
+        enumerator_.emplace(std::move(space));
+    } else {
+        search_ =
+            make_search(selection_.strategy, stoppable(std::move(space)), experiment.seed, selection_.evaluations);
+    }
+}
+
+/// Where points are rare, a search may look for the next one for minutes. A space that turns empty ends that.
+SearchSpace PointFeed::stoppable(SearchSpace space) {
+    found_any_ = false;
+    space.allows = [this, allows = std::move(space.allows)](const Choice& choice, size_t depth) {
+        const bool late = selection_.seconds && found_any_ && since_start_.seconds() > group_deadline_;
+        if (late || interruption() != 0 || !allows(choice, depth)) return false;
+        found_any_ |= depth == choice.size();
+        return true;
+    };
+    return space;
 }
 
 void PointFeed::close_group() {

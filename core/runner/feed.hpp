@@ -44,6 +44,7 @@ class PointFeed {
 
   private:
     void open_group();
+    SearchSpace stoppable(SearchSpace space);
     void close_group();
     bool budget_spent() const;
     std::optional<Choice> next_choice(uint64_t& effort);
@@ -61,7 +62,7 @@ class PointFeed {
     std::deque<Choice> proposed_;
     std::vector<std::pair<Choice, std::optional<double>>> batch_;
     size_t unobserved_ = 0;
-    bool exhausted_ = false;
+    bool exhausted_ = false, found_any_ = false;
 };
 
 /// How many points the feed will give, if that can be told quickly. Throws Refusal if it is more than most_points.

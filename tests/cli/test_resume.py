@@ -77,6 +77,18 @@ class InterruptionTest(SweepTest):
 
         self.check_polite_stop(terminate_all)
 
+    def test_a_search_for_rare_points_can_be_stopped(self):
+        """One of 10^12 combinations exists, and no condition can tell before the last axis."""
+        config = self.write_sweep(points=1000)
+        axes = "".join(f"{name} = {{ from = 1, to = 1000, step = 1 }}\n" for name in "LMN")
+        config.write_text(config.read_text().replace("[tune]\n", "[tune]\n" + axes) + 'where = "K + L + M + N == 4"')
+        self.sweep("timed", "--budget", "1s")
+        self.assertEqual(len(self.stored("timed")), 1)
+        process = self.start_sweep("run", "--budget", "20")
+        wait_until((self.folder / "run/run.json").exists, "the search has started")
+        process.terminate()
+        self.assertEqual(process.wait(60), 128 + signal.SIGTERM)
+
     def test_a_hanging_worker_dies_with_its_parent(self):
         process = self.start_hanging_sweep()
         process.kill()
