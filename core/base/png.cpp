@@ -53,7 +53,8 @@ std::string to_png(const HostArray& array) {
     png_image image{.version = PNG_IMAGE_VERSION,
                     .width = static_cast<png_uint_32>(width),
                     .height = static_cast<png_uint_32>(height),
-                    .format = formats.at(channels - 1)};
+                    .format = formats.at(channels - 1),
+                    .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string file(size, '\0');
     if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.data(), 0, nullptr) == 0)
