@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
 """Shows how time and memory grow with the number of points. The points are tiny, share one compiled kernel and run
-on the simulator, so what is left is the runner's own cost. Memory is that of the largest process."""
+on the simulator, so what is left is the runner's own cost. Time is CPU time, which other load on the machine hardly
+changes, and memory is that of the largest process."""
 
 import argparse
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 CONFIG = """
@@ -30,14 +30,13 @@ SOURCE = "__global__ void put(int* y, int a, int b) { *y = a > 0 && b > 0 ? 7 : 
 
 
 def measure(command: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds, and megabytes at the peak."""
+    """CPU seconds of all its processes, and megabytes at the peak."""
     with (folder / "log").open("w") as log:
-        start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{' '.join(command)} failed:\n{(folder / 'log').read_text()[-2000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 
 
 def measure_phases(program: str, points: int, workers: int) -> dict[str, tuple[float, float]]:
