@@ -9,21 +9,19 @@
 namespace kernelab::cuda {
 
 // cuda.h turns many of these into versioned names (cuMemAlloc_v2), here and at each call alike.
-#define KERNELAB_DRIVER_FUNCTIONS(X)                                                                                \
-    X(cuCtxSetCurrent)                                                                                              \
-    X(cuDeviceGet)                                                                                                  \
-    X(cuDeviceGetAttribute)                                                                                         \
-    X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetUuid) X(cuDevicePrimaryCtxRetain) X(cuDeviceTotalMem)       \
-        X(cuDriverGetVersion) X(cuEventCreate) X(cuEventDestroy) X(cuEventQuery) X(cuEventRecord)                   \
-            X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuGetErrorName) X(cuGetErrorString) X(cuGraphDestroy)     \
-                X(cuGraphExecDestroy) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuInit) X(cuLaunchKernelEx) \
-                    X(cuMemAlloc) X(cuMemFree) X(cuMemFreeHost) X(cuMemGetInfo) X(cuMemHostAlloc) X(cuMemcpyAsync)  \
-                        X(cuMemsetD2D32Async) X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async)            \
-                            X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuModuleLoadData) X(cuModuleUnload)       \
-                                X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters)      \
-                                    X(cuProfilerStart) X(cuProfilerStop) X(cuStreamBeginCapture) X(cuStreamCreate)  \
-                                        X(cuStreamDestroy) X(cuStreamEndCapture) X(cuStreamSynchronize)             \
-                                            X(cuStreamWaitEvent) X(cuTensorMapEncodeTiled)
+// clang-format off
+#define KERNELAB_DRIVER_FUNCTIONS(X) \
+    X(cuCtxSetCurrent) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetCount) X(cuDeviceGetName) \
+    X(cuDeviceGetUuid) X(cuDevicePrimaryCtxRetain) X(cuDeviceTotalMem) X(cuDriverGetVersion) X(cuEventCreate) \
+    X(cuEventDestroy) X(cuEventQuery) X(cuEventRecord) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuGetErrorName) \
+    X(cuGetErrorString) X(cuGraphDestroy) X(cuGraphExecDestroy) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) \
+    X(cuInit) X(cuLaunchKernelEx) X(cuMemAlloc) X(cuMemFree) X(cuMemFreeHost) X(cuMemGetInfo) X(cuMemHostAlloc) \
+    X(cuMemcpyAsync) X(cuMemsetD2D32Async) X(cuMemsetD8Async) X(cuMemsetD16Async) X(cuMemsetD32Async) \
+    X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuModuleLoadData) X(cuModuleUnload) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters) X(cuProfilerStart) \
+    X(cuProfilerStop) X(cuStreamBeginCapture) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamEndCapture) \
+    X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuTensorMapEncodeTiled)
+// clang-format on
 
 struct Driver {
 #define KERNELAB_DECLARE(name) decltype(&::name) name = nullptr;

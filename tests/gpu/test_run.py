@@ -15,7 +15,8 @@ class GpuRunTest(run_checks.RunChecks):
             "big.cu",
             """
             __global__ void k(unsigned char* out, const unsigned char* in, size_t n) {
-                for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) out[i] = in[i] + 1;
+                for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+                    out[i] = in[i] + 1;
             }
             """,
         )

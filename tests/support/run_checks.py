@@ -19,9 +19,10 @@ __global__ void hello(float*, const float*, float, int) { if (threadIdx.x == 0) 
 enum class Mode : unsigned char { plain, doubled };
 struct Body { float3 position; double mass; short tags[2]; };
 struct Settings { char unused; double offset; const Body* bodies; };
-__global__ void weigh(double* out, Settings s, Mode mode, bool negate, size_t n, __half h, float4 v, const int* absent) {
-    EACH out[i] = (s.bodies[i].mass * (mode == Mode::doubled ? 2 : 1) + s.bodies[i].position.y + s.bodies[i].tags[1] + s.offset
-                   + float(h) + v.w + v.x + (absent != nullptr)) * (negate ? -1 : 1);
+__global__ void weigh(double* out, Settings s, Mode mode, bool negate, size_t n, __half h, float4 v,
+                      const int* absent) {
+    EACH out[i] = (s.bodies[i].mass * (mode == Mode::doubled ? 2 : 1) + s.bodies[i].position.y
+                   + s.bodies[i].tags[1] + s.offset + float(h) + v.w + v.x + (absent != nullptr)) * (negate ? -1 : 1);
 }
 __global__ void move(Body* bodies, int n) { EACH bodies[i].position.x += bodies[i].mass; }
 """
@@ -68,8 +69,10 @@ class RunChecks(ProgramTest):
                 { name = "by_element", kernel = "spoil", buffer.out = { expect = "x[i]", atol = "5 * (i == 3)" } },
                 { name = "other_element", kernel = "spoil", buffer.out = { expect = "x[i]", atol = "5 * (i == 4)" } },
                 { name = "one_allowed", kernel = "spoil", buffer.out = { expect = "x[i]", max_mismatches = 1 } },
-                { name = "nan", kernel = "spoil", args = ["out", "x", nan, 100], buffer.out = { expect = "x[i]", max_mismatches = 1 } },
-                { name = "nan_expected", kernel = "spoil", args = ["out", "x", nan, 100], buffer.out.expect = "nan if i == 3 else x[i]" },
+                { name = "nan", kernel = "spoil", args = ["out", "x", nan, 100],
+                  buffer.out = { expect = "x[i]", max_mismatches = 1 } },
+                { name = "nan_expected", kernel = "spoil", args = ["out", "x", nan, 100],
+                  buffer.out.expect = "nan if i == 3 else x[i]" },
                 { name = "unchecked", buffer.out.expect = false },
                 { name = "before_start", kernel = "before_start", buffer.out.expect = "x[i]" },
             ]
@@ -185,7 +188,9 @@ class RunChecks(ProgramTest):
             init = { position = { x = 1, y = "uniform" }, mass = "uniform(1, 2)", tags = [0, "i"] }
             [[variant]]
             kernel = "weigh"
-            buffer.out = { type = "double", shape = 50, expect = "-(2 * bodies[i].mass + bodies[i].position.y + i + 10 + 0.5 + 7)", rtol = 1e-6 }
+            buffer.out.type = "double"
+            buffer.out.shape = 50
+            buffer.out.expect = "-(2 * bodies[i].mass + bodies[i].position.y + i + 10 + 0.5 + 7)"
             args = ["out", { offset = 10, bodies = "bodies" }, 1, true, "len(bodies)", 0.5, { w = 7 }, "null"]
             [[variant]]
             kernel = "move"
@@ -272,7 +277,8 @@ class RunChecks(ProgramTest):
             buffer.out = { type = "int", shape = 1, expect = 7 }
             launch = { kernel = "k", grid = 1, block = 1, args = ["out"], defines = { N = "n" } }
             variant = [{ name = "plain", source = "plain.cu" }, { name = "redefines", source = "redefines.cu" },
-                       { name = "tests", source = "tests.cu" }, { name = "off", source = "plain.cu", defines.WIDTH = false }]
+                       { name = "tests", source = "tests.cu" },
+                       { name = "off", source = "plain.cu", defines.WIDTH = false }]
             """,
             status=1,
             launch="",
