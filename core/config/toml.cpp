@@ -53,6 +53,7 @@ void check_dots(std::string_view text, const std::string& file) {
 }
 
 std::string advice_for(std::string_view line) {
+    if (line.starts_with("```")) return "; this line is a Markdown fence, so take it out";
     if (line.find("\u201c") != std::string_view::npos || line.find("\u2018") != std::string_view::npos)
         return "; this line has typographic quotation marks, and TOML needs straight ones";
     if (line.find("\u00a0") != std::string_view::npos) return "; this line has a non-breaking space";
@@ -70,6 +71,9 @@ Setting parse_toml(std::string_view text, const std::string& file) {
         throw Refusal(formatted("{}: a config may hold at most {}", file, human_bytes(largest_config)));
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
         throw Refusal(formatted("{}:1: the file is UTF-16; save it as UTF-8", file));
+    // Lines that end in a bare carriage return can mean only one thing.
+    if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos)
+        return parse_toml(replace_all(std::string(text), "\r", "\n"), file);
     check_dots(text, file);
     try {
         return convert(toml::parse(text), "the config", 1, file, 0);

@@ -121,6 +121,9 @@ TEST_CASE("a refusal gives the file, the line, the cause and the nearest spellin
         {"problem.size = 1\nwork.bytes = 'szie'", "test.toml:2: unknown name 'szie'; did you mean 'size'?"},
         {"work.bytes = 'device.sms_count'", "did you mean 'device.sm_count'"},
         {"let = { a = 'b', b = 'a' }\nwork.bytes = 'a'", "depends on itself: a -> b -> a"},
+        {"```toml", "Markdown fence"},
+        {"problem.n\u00a0= 1", "non-breaking space"},
+        {"name = \u201cx\u201d", "typographic quotation marks"},
         {"format = 2", "format 1"},
         {"kernel = 'k'", "belongs under [launch]"},
         {buffer + "init = 'unifrom' }", "did you mean 'uniform'"},
@@ -142,7 +145,8 @@ TEST_CASE("a refusal gives the file, the line, the cause and the nearest spellin
     CHECK_SAYS(refusal_of(std::string(largest_config + 1, '#')), "at most 1 MiB");
 }
 
-TEST_CASE("a byte-order mark and CRLF change nothing") {
+TEST_CASE("a byte-order mark and other line ends change nothing") {
+    CHECK(experiment_from(replace_all("name = 'x'" + any_variant, "\n", "\r")).name == "x");
     CHECK(experiment_from("\xef\xbb\xbf" + replace_all("name = 'x'" + any_variant, "\n", "\r\n")).name == "x");
 }
 
