@@ -14,7 +14,7 @@ target_link_libraries(test_support PUBLIC deps::doctest kernelab_base)
 target_compile_options(test_support PUBLIC -O0)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_precompile_headers(test_support PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp <doctest/doctest.h>)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A test that cannot run exits with 77, and ctest reports it as skipped.
 function(kernelab_add_test name)

@@ -9,8 +9,6 @@
 namespace kernelab::jit {
 namespace {
 
-constexpr size_t npos = std::string::npos;
-
 /// Takes "a.cu(3)" from the CUDA front end and "a.cu:3:10" from a host preprocessor.
 void read_place(std::string_view place, Diagnostic& diagnostic) {
     place = trim(place);
@@ -20,7 +18,8 @@ void read_place(std::string_view place, Diagnostic& diagnostic) {
     if (!has_brackets && place.find(':') == place.rfind(':')) return;
     place = place.substr(0, has_brackets ? place.size() - 1 : place.rfind(':'));
     const size_t start = place.rfind(has_brackets ? '(' : ':');
-    const std::optional<int64_t> line = start == npos ? std::nullopt : parse_integer(place.substr(start + 1));
+    const std::optional<int64_t> line =
+        start == std::string::npos ? std::nullopt : parse_integer(place.substr(start + 1));
     if (!line) return;
     diagnostic.file = place.substr(0, start);
     diagnostic.line = static_cast<int>(*line);
@@ -28,7 +27,7 @@ void read_place(std::string_view place, Diagnostic& diagnostic) {
 
 /// The diagnostic that a line starts, if any.
 std::optional<Diagnostic> read_first_line(const std::string& line) {
-    size_t first = npos;
+    size_t first = std::string::npos;
     std::string_view severity;
     for (const std::string_view word : {"catastrophic error", "fatal error", "internal error", "error", "Error",
                                         "fatal", "warning", "Warning", "remark"}) {
@@ -40,7 +39,7 @@ std::optional<Diagnostic> read_first_line(const std::string& line) {
         }
     }
     const size_t colon = line.find(':', first);
-    if (colon == npos) return std::nullopt;
+    if (colon == std::string::npos) return std::nullopt;
     Diagnostic diagnostic{!severity.ends_with("arning") && severity != "remark"};
     read_place(std::string_view(line).substr(0, first), diagnostic);
     diagnostic.text = trim(std::string_view(line).substr(colon + 1));
@@ -52,7 +51,8 @@ std::vector<Diagnostic> read_log(std::string_view log, bool errors) {
     bool is_open = false;
     for (const std::string& line : split(replace_all(std::string(log), file_name_mark, ""), '\n')) {
         if (line.starts_with(' ')) {
-            if (is_open && line.find("__kernelab_") == npos && line.find("catastrophic error detected") == npos)
+            if (is_open && line.find("__kernelab_") == std::string::npos &&
+                line.find("catastrophic error detected") == std::string::npos)
                 all.back().detail += '\n' + line;
         } else if (!line.empty()) {
             std::optional<Diagnostic> diagnostic = read_first_line(line);
@@ -72,7 +72,7 @@ std::string Diagnostic::describe() const {
 
 std::string Diagnostic::quoted() const {
     const size_t open = text.find('"'), close = text.find('"', open + 1);
-    return open == npos || close == npos ? "" : text.substr(open + 1, close - open - 1);
+    return open == std::string::npos || close == std::string::npos ? "" : text.substr(open + 1, close - open - 1);
 }
 
 std::vector<Diagnostic> errors_in(std::string_view log) { return read_log(log, true); }

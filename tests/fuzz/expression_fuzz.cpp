@@ -39,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     }
     try {
         const auto holds_floats = [](const expr::Operand& operand) { return operand.buffer == "x"; };
-        expr::emit_cuda(tree, Names(), holds_floats, size % 2 == 0);
+        expr::emit_cuda(tree, Names(), holds_floats, {size % 3 == 0, size % 2 == 0});
     } catch (const Error&) {
     }
     return 0;

@@ -3,12 +3,12 @@
 namespace kernelab::sim {
 namespace {
 
-constexpr uint32_t none = ~uint32_t{0};
+constexpr uint32_t unassigned = ~uint32_t{0};
 
 struct Usage {
-    uint32_t block = none;  // Where it first appears.
-    uint32_t last = 0;      // The instruction where it last does.
-    uint32_t row = none;
+    uint32_t block = unassigned;  // Where it first appears.
+    uint32_t last = 0;            // The instruction where it last does.
+    uint32_t row = unassigned;
     bool is_wide = false;
     bool is_read = false;
     bool lasts = false;  // Its value may be wanted outside one pass through one basic block.
@@ -33,7 +33,7 @@ std::vector<Usage> find_usage(Function& function, uint32_t count) {
         if (leaders[index]) block = index;
         for_each_register(instruction, [&](Operand operand, bool is_output) {
             Usage& use = usage[operand.row];
-            if (use.block == none) use = {.block = block, .lasts = !is_output || instruction.guard};
+            if (use.block == unassigned) use = {.block = block, .lasts = !is_output || instruction.guard};
             use.last = index;
             use.is_wide = operand.width == Operand::wide;
             use.is_read |= !is_output;
@@ -64,14 +64,14 @@ void place_registers(Function& function, uint32_t count) {
         for_each_register(instruction, [&](Operand& operand, bool is_output) {
             Usage& use = usage[operand.row];
             std::vector<uint32_t>& rows = free_rows[operand.width];
-            if (use.row == none && rows.empty()) rows.push_back(add_rows(use));
-            if (use.row == none) {
+            if (use.row == unassigned && rows.empty()) rows.push_back(add_rows(use));
+            if (use.row == unassigned) {
                 use.row = rows.back();
                 rows.pop_back();
             }
             operand.row = use.row;
             result_is_read |= is_output && use.is_read;
-            if (!use.lasts && std::exchange(use.last, use.last == index ? none : use.last) == index) {
+            if (!use.lasts && std::exchange(use.last, use.last == index ? unassigned : use.last) == index) {
                 ended.push_back(operand);
             }
         });
