@@ -78,6 +78,9 @@ Submission plan(const Arguments& arguments, const RunRequest& request, const Sna
     const std::string hash = Hasher().add(snapshot.hash()).add(shell_command(settings)).add(submission.shards).hex();
     const fs::path folder = request.out.value_or(fs::path("results") / (submission.name + "-" + hash.substr(0, 8)));
     submission.folder = (fs::weakly_canonical(fs::absolute(folder)) / "").parent_path();
+    if (submission.folder.string().find_first_of("\\\n") != std::string::npos)
+        throw Refusal(
+            "Slurm cannot write logs to a folder whose path has a backslash or a line break; choose another --out");
 
     Words& command = submission.run_command = {program_path().string(), "run"};
     for (const fs::path& config : request.job.configs)

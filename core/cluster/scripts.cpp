@@ -9,7 +9,6 @@ namespace {
 // Options on sbatch's command line override these, so the user's win.
 constexpr const char* opening = R"sh(#!/bin/bash
 #SBATCH --job-name={}
-#SBATCH --output={}
 #SBATCH --open-mode=append
 #SBATCH --requeue
 #SBATCH --signal=B:USR1@30
@@ -45,9 +44,9 @@ for shard in $(seq {0}); do
 done
 )sh";
 
-std::string open_script(const Submission& submission, const std::string& job_name, const char* log) {
+std::string open_script(const Submission& submission, const std::string& job_name) {
     const std::string gpus = submission.gpus > 0 ? formatted("#SBATCH --gres=gpu:{}\n", submission.gpus) : "";
-    return formatted(opening, job_name, log, gpus, shell_quote(submission.folder.string()),
+    return formatted(opening, job_name, gpus, shell_quote(submission.folder.string()),
                      shell_quote(std::filesystem::current_path().string()));
 }
 
@@ -64,14 +63,13 @@ std::string shard_script(const Submission& submission) {
     const std::string records = formatted("records.shard-$SLURM_ARRAY_TASK_ID-of-{}.jsonl", submission.shards);
     const std::string command =
         formatted("{} --shard \"$SLURM_ARRAY_TASK_ID/{}\"", shell_command(submission.run_command), submission.shards);
-    return open_script(submission, submission.name, "shard-%a.log") +
+    return open_script(submission, submission.name) +
            formatted(resumable_run, records, command, "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID") + "exit $status\n";
 }
 
 std::string finish_script(const Submission& submission) {
     const std::string command = shell_command(submission.run_command) + " " + shell_command(submission.report_options);
-    return open_script(submission, submission.name + "-finish", "finish.log") +
-           formatted(shards_check, submission.shards) +
+    return open_script(submission, submission.name + "-finish") + formatted(shards_check, submission.shards) +
            formatted(resumable_run, "records.jsonl", trim(command), "$SLURM_JOB_ID") +
            formatted("echo $status >{}\nexit $status\n", shell_quote(submission.status_file().string()));
 }

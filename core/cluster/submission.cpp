@@ -37,8 +37,11 @@ std::string identity(const Submission& submission) {
     return formatted("{} --shard I/{}\n", shell_command(arguments_of(submission.run_command)), submission.shards);
 }
 
-Words sbatch(const Submission& submission, const std::string& own_option, const char* script) {
-    Words words = {"sbatch", "--parsable", "--chdir=" + submission.job_folder().string()};
+Words sbatch(const Submission& submission, const std::string& own_option, const char* script, const char* log) {
+    // Slurm expands % in the whole of a log's path, also in the working folder before a relative one.
+    const std::string folder = submission.job_folder().string();
+    Words words = {"sbatch", "--parsable", "--chdir=" + folder,
+                   "--output=" + replace_all(folder, "%", "%%") + "/" + log};
     words.insert(words.end(), submission.sbatch_options.begin(), submission.sbatch_options.end());
     if (!own_option.empty()) words.push_back(own_option);
     words.push_back((submission.job_folder() / script).string());
@@ -47,13 +50,13 @@ Words sbatch(const Submission& submission, const std::string& own_option, const 
 
 Words sbatch_shards(const Submission& submission, const std::vector<int>& shards) {
     const std::string limit = submission.max_running ? formatted("%{}", *submission.max_running) : "";
-    return sbatch(submission, "--array=" + join(ranges_of(shards), ",") + limit, "shard.sh");
+    return sbatch(submission, "--array=" + join(ranges_of(shards), ",") + limit, "shard.sh", "shard-%a.log");
 }
 
 /// It runs however the shards end, since a failed point fails its task, and then looks whether they are complete.
 Words sbatch_finish(const Submission& submission, const std::set<std::string>& after) {
     const std::string dependency = "--dependency=afterany:" + join({after.begin(), after.end()}, ":");
-    return sbatch(submission, after.empty() ? "" : dependency, "finish.sh");
+    return sbatch(submission, after.empty() ? "" : dependency, "finish.sh", "finish.log");
 }
 
 void write_scripts(const Submission& submission) {

@@ -6,7 +6,7 @@ import numpy as np
 from cluster import cancel_everything, slurm
 from sweeps import SweepTest, wait_until
 
-AWKWARD = "it's a $HOME; `run` 100%"
+AWKWARD = "it's a $HOME; `run` %j 100%"
 
 
 class SubmitTest(SweepTest):
