@@ -39,15 +39,21 @@ def measure(command: list[str], folder: Path) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 
 
-def measure_phases(program: str, points: int, workers: int) -> dict[str, tuple[float, float]]:
+def measure_phases(program: str, points: int) -> dict[str, tuple[float, float]]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "put.cu").write_text(SOURCE)
         (folder / "put.toml").write_text(CONFIG.format(hundreds=points // 100))
-        run = [program, "run", "put.toml", "--device", ",".join(["sim"] * workers), "--out", "run", "--report", "csv"]
-        phases = {"run": run, "resume": [*run, "--resume"], "compare": [program, "compare", "run", "run"]}
+        # A shard runs no reporters, which are measured apart.
+        run = [program, "run", "put.toml", "--device", "sim", "--out", "run", "--shard", "1/1"]
+        phases = {
+            "run": run,
+            "resume": [*run, "--resume"],
+            "report": [program, "report", "run", "--report", "table", "--report", "html"],
+            "compare": [program, "compare", "run", "run"],
+        }
         figures = {phase: measure(command, folder) for phase, command in phases.items()}
-        with (folder / "run/records.jsonl").open() as records:
+        with (folder / "run/records.shard-1-of-1.jsonl").open() as records:
             if sum(1 for _ in records) != points:
                 sys.exit(f"the run does not have {points} records")
         return figures
@@ -57,12 +63,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernelab", type=Path, default=Path(__file__).parents[1] / "build/bin/kernelab")
     parser.add_argument("--hundreds", type=int, default=100, help="the smaller sweep's points, in hundreds")
-    parser.add_argument("--workers", type=int, default=1, help="simulator workers")
     options = parser.parse_args()
     program, points = str(options.kernelab.resolve()), 100 * options.hundreds
 
-    measure_phases(program, 100, 1)  # Fills the compile cache.
-    small, large = (measure_phases(program, count, options.workers) for count in (points, 10 * points))
+    measure_phases(program, 100)  # Fills the compile cache.
+    small, large = (measure_phases(program, count) for count in (points, 10 * points))
     print(f"{'':8}{points:>12} points{10 * points:>14} points      growth (10 is linear)")
     for phase, (seconds, memory) in small.items():
         more_seconds, more_memory = large[phase]

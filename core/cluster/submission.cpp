@@ -90,7 +90,7 @@ std::string describe(const Submission& submission) {
     const std::vector<int> shards = submission.unfinished_shards();
     const std::string finish = shell_command(
         sbatch_finish(submission, shards.empty() ? std::set<std::string>() : std::set<std::string>{"ARRAY"}));
-    const std::string last = formatted("{}\n# Submitted as: {}\n", finish_script(submission), finish);
+    std::string last = formatted("{}\n# Submitted as: {}\n", finish_script(submission), finish);
     if (shards.empty()) return last;
     return formatted("{}\n# Submitted as: {}\n\n{}", shard_script(submission),
                      shell_command(sbatch_shards(submission, shards)), last);
