@@ -7,7 +7,7 @@
 namespace kernelab::testing {
 namespace {
 
-constexpr Shape one_warp{{1}, {32}, 32768};
+constexpr Shape lone_warp{{1}, {32}, 32768};
 
 template <class... Arguments>
 void run(Rig& rig, const char* kernel, Shape shape, Arguments... arguments) {
@@ -26,7 +26,7 @@ Json counts_of(const Rig& rig, const std::string& marker) {
 TEST_CASE("global accesses count the 32-byte sectors that they touch") {
     Rig rig("counted.cu");
     const auto sectors = [&](int stride, int shift) {
-        run(rig, "strided", one_warp, stride, shift);
+        run(rig, "strided", lone_warp, stride, shift);
         CHECK(rig.total("global_load_sectors") == rig.total("global_store_sectors"));
         return std::pair(rig.total("global_load_sectors"), rig.counters.totals["global_load_efficiency"].number());
     };
@@ -36,7 +36,7 @@ TEST_CASE("global accesses count the 32-byte sectors that they touch") {
     CHECK(sectors(0, 3) == std::pair<int64_t, double>(1, 1));
     CHECK(sectors(2, 0) == std::pair<int64_t, double>(8, 0.5));
     CHECK(sectors(100, 0) == std::pair<int64_t, double>(32, 0.125));
-    run(rig, "permuted", one_warp);
+    run(rig, "permuted", lone_warp);
     CHECK(rig.total("global_store_sectors") == 8);
     run(rig, "strided", {{1}, {33}}, 1, 0);
     CHECK(rig.total("global_store_sectors") == 5);
@@ -45,7 +45,7 @@ TEST_CASE("global accesses count the 32-byte sectors that they touch") {
 TEST_CASE("shared accesses count the extra passes through the banks") {
     Rig rig("counted.cu");
     const auto conflicts = [&](const char* kernel, int stride, int sharers) {
-        run(rig, kernel, one_warp, stride, sharers);
+        run(rig, kernel, lone_warp, stride, sharers);
         return rig.total("shared_bank_conflicts");
     };
     CHECK(conflicts("banks_4", 1, 1) == 0);
@@ -64,9 +64,9 @@ TEST_CASE("shared accesses count the extra passes through the banks") {
 
 TEST_CASE("constant reads count the addresses beyond the first") {
     Rig rig("counted.cu");
-    run(rig, "constants", one_warp, 1);
+    run(rig, "constants", lone_warp, 1);
     CHECK(rig.total("constant_replays") == 0);
-    run(rig, "constants", one_warp, 12);
+    run(rig, "constants", lone_warp, 12);
     CHECK(counts_of(rig, "constants")["constant_replays"] == Json(11));
     CHECK_SAYS(rig.counters.findings.at(0), "constant reads ask for 12 addresses a request");
 }
@@ -87,19 +87,19 @@ TEST_CASE("a branch diverges only if it splits a warp") {
 }
 
 TEST_CASE("lanes reconverge after branches, and at each round of a loop") {
-    CHECK(Rig("counted.cu").results("reconverges", one_warp, 33) ==
+    CHECK(Rig("counted.cu").results("reconverges", lone_warp, 33) ==
           tabulate(33, [](int i) { return i != 7 && i != 32 ? 1 : 0; }));
 }
 
 TEST_CASE("findings say what is wasted, and where") {
     Rig rig("counted.cu");
-    run(rig, "strided", one_warp, 64, 0);
+    run(rig, "strided", lone_warp, 64, 0);
     CHECK(rig.counters.findings ==
           std::vector{rig.line("strided") + ": loads touch 32 sectors a request; 4 would do",
                       rig.line("strided") + ": stores touch 32 sectors a request; 4 would do"});
-    run(rig, "strided", one_warp, 1, 0);
+    run(rig, "strided", lone_warp, 1, 0);
     CHECK(rig.counters.findings.empty());
-    run(rig, "banks_4", one_warp, 32, 1);
+    run(rig, "banks_4", lone_warp, 32, 1);
     CHECK_SAYS(rig.counters.findings.at(0), rig.line("banks") + ": shared memory has 31 bank conflicts a request");
 }
 
