@@ -41,6 +41,7 @@ def cubes(**more: int) -> dict[str, Problem]:
 
 SUMS = {f"{kind}, 2^{power}": {"T": kind, "n": 2**power} for kind in ("int", "float") for power in (20, 24, 28)}
 SQUARES = {f"{n}²": {"rows": n, "cols": n} for n in (8192, 8191)}
+BODIES = {"2^17 bodies": {"n": 2**17}}
 CONTESTS = [
     Contest("Sum", "reduction", "single_pass", "cub", SUMS),
     Contest("Transpose, f32", "transpose", "aligned_stores", "cublas", SQUARES, ceiling="copy"),
@@ -48,14 +49,17 @@ CONTESTS = [
     Contest("Matmul, FP32 split onto tensor cores", "matmul_split", "split", "cublas", cubes(spread=0)),
     Contest("Matmul, BF16", "matmul_bf16", "overlapped", "cublas", cubes()),
     Contest("Ray tracer", "raytracer", "tile_culling", "global_memory", {"2048², 2,000 spheres": {"count": 2000}}),
-    Contest("N-body", "nbody", "folded_mass", None, {"2^17 bodies": {"n": 2**17}}),
+    Contest("N-body", "nbody", "folded_mass", None, BODIES),
+    Contest("N-body, each pair computed once and counted twice", "nbody", "symmetric", None, BODIES),
 ]
 
 
-def run(program: Path, contest: Contest, folder: Path) -> list[Record]:
-    command = [str(program), "run", contest.experiment, "--device", "gpu", "--out", str(folder), "--report", "jsonl=-"]
-    for variant in filter(None, (contest.ours, contest.rival, contest.ceiling)):
-        command += ["--variant", variant]
+def run(program: Path, experiment: str, folder: Path) -> list[Record]:
+    command = [str(program), "run", experiment, "--device", "gpu", "--out", str(folder), "--report", "jsonl=-"]
+    for contest in CONTESTS:
+        for variant in (contest.ours, contest.rival, contest.ceiling):
+            if variant and contest.experiment == experiment:
+                command += ["--variant", variant]
     result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     if not result.stdout:
         sys.exit(f"no results from: {' '.join(command)}")
@@ -153,7 +157,8 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as scratch:
         out = arguments.out or Path(scratch)
-        runs = {contest.experiment: run(arguments.kernelab, contest, out / contest.experiment) for contest in CONTESTS}
+        experiments = dict.fromkeys(contest.experiment for contest in CONTESTS)
+        runs = {experiment: run(arguments.kernelab, experiment, out / experiment) for experiment in experiments}
         print(describe_machine(out / CONTESTS[0].experiment))
 
     rows = [
