@@ -13,6 +13,7 @@ dependencies:
   - cuda-version >=12.4,<13.1
   - cuda-nvrtc-dev
   - cuda-cudart-dev
+  - cuda-profiler-api
   - cuda-cccl
   - cuda-nvcc-impl
   - libcublas-dev
