@@ -18,7 +18,9 @@ constexpr double relative_drift = 0.015, absolute_drift_us = 0.25;
 double noise_of(const Record& record) {
     const double median = *record.metric("time_us");
     const double low = record.metric("time_low_us").value_or(median);
-    return (record.metric("time_high_us").value_or(median) - low) / (2 * median);
+    // The range of fewer than six samples holds the true median less than 95 times in 100.
+    const double widening = 6 / std::clamp(record.metric("samples").value_or(6), 1.0, 6.0);
+    return widening * (record.metric("time_high_us").value_or(median) - low) / (2 * median);
 }
 
 Difference compare_counters(const std::string& metric, double before, double after) {

@@ -42,6 +42,14 @@ TEST_CASE("a change counts only beyond the noise and the drift") {
     CHECK(verdicts({timed(3)}, {timed(3.1)}) == "same");
 }
 
+TEST_CASE("two samples are trusted less than ten") {
+    Record brief = timed(104, 0.02);
+    brief.metrics.set("samples", 10);
+    CHECK(verdicts({timed(100)}, {brief}) == "slower!");
+    brief.metrics.set("samples", 2);
+    CHECK(verdicts({timed(100)}, {brief}) == "same");
+}
+
 TEST_CASE("swapping the runs inverts the ratio and its interval") {
     const Difference forth = compare_times(timed(10, 0.01), timed(13)),
                      back = compare_times(timed(13), timed(10, 0.01));
