@@ -15,17 +15,17 @@ inline void check_kernels(Rig rig, const std::vector<std::string>& kernels) {
     }
 }
 
-inline void check_control_kernels(const std::shared_ptr<Device>& device) {
-    check_kernels(Rig("control.cu", device),
+inline void check_control_kernels(const std::shared_ptr<Device>& device, const std::vector<std::string>& options = {}) {
+    check_kernels(Rig("control.cu", device, options),
                   {"nested_loops", "jump_table", "recursion", "function_pointers", "shuffle_across_branches",
-                   "exchange_after_exits", "lane_waits_for_lane", "shared_lock", "flag_between_warps",
+                   "exchange_after_exits", "lane_waits_for_lane", "shared_lock", "busy_wait", "flag_between_warps",
                    "last_block_sums", "blocks_wait_for_later_ones", "named_barriers", "warp_exchanges",
-                   "shared_atomics", "unused_garbage", "async_copies"});
+                   "shared_atomics", "speculative_load", "unused_garbage", "async_copies"});
 }
 
-inline void check_library_kernels(const std::shared_ptr<Device>& device) {
+inline void check_library_kernels(const std::shared_ptr<Device>& device, const std::vector<std::string>& options = {}) {
     check_kernels(
-        Rig("libraries.cu", device),
+        Rig("libraries.cu", device, options),
         {"block_reduce", "block_scan", "block_sort", "block_histogram", "block_load_and_store", "warp_primitives",
          "groups", "group_copy", "grid_barrier", "barrier_objects", "pipeline", "maths", "tensor_cores"});
 }

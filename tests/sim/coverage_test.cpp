@@ -35,6 +35,10 @@ TEST_CASE("and so it does on a CPU without AVX2") {
 
 TEST_CASE("divergence, calls and waiting work, without a false alarm") { check_control_kernels(make_simulator(2)); }
 
+TEST_CASE("and so they do in a debug build, where nothing is inlined") {
+    check_control_kernels(make_simulator(2), {"-G"});
+}
+
 TEST_CASE("CUB, cooperative groups, libdevice and tensor cores work, without a false alarm") {
     check_library_kernels(make_simulator(2));
 }

@@ -31,9 +31,11 @@ std::unique_ptr<Module> load_cuda(Device& device, CompileRequest request) {
 
 Rig::Rig(const std::string& file, int threads) : Rig(file, make_simulator(threads)) {}
 
-Rig::Rig(const std::string& file, std::shared_ptr<Device> target) : device(std::move(target)), file_(file) {
+Rig::Rig(const std::string& file, std::shared_ptr<Device> target, const std::vector<std::string>& flags)
+    : device(std::move(target)), file_(file) {
     const std::string path = data_folder + file;
-    module = file.ends_with(".ptx") ? device->load(read_file(path)) : load_cuda(*device, {.source = path});
+    module =
+        file.ends_with(".ptx") ? device->load(read_file(path)) : load_cuda(*device, {.source = path, .options = flags});
 }
 
 Outcome Rig::launch(const std::string& kernel, Shape shape, std::vector<std::string> arguments) {

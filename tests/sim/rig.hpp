@@ -67,7 +67,7 @@ class Rig {
   public:
     /// A file under tests/sim/data: CUDA, or PTX if its name says so.
     explicit Rig(const std::string& file, int threads = 2);
-    Rig(const std::string& file, std::shared_ptr<Device> target);
+    Rig(const std::string& file, std::shared_ptr<Device> target, const std::vector<std::string>& flags = {});
 
     template <class T>
     Buffer<T> buffer(const std::vector<T>& values, std::string_view label = "out") {

@@ -52,10 +52,10 @@ void SharedMemory::forget(uint32_t offset, uint32_t bytes) {
     std::memset(is_written_.data() + offset, 0, bytes);
 }
 
-void SharedMemory::check_read(Warp& warp, const Instruction& instruction, const Access& access) const {
+void SharedMemory::check_read(Warp& warp, const Instruction& instruction, const Access& access, Mask lanes) const {
     const Stamp read = stamp(warp, instruction);
     const uint32_t count = access.bytes() >> cell_shift_;
-    for (const int lane : each_lane(access.lanes())) {
+    for (const int lane : each_lane(lanes)) {
         const uint32_t first = access.offset(lane) >> cell_shift_;
         for (uint32_t cell = first; cell < first + count; ++cell) {
             const Stamp write = cells_[cell].write;

@@ -29,12 +29,13 @@ class SharedMemory {
 
     // The rest is for checked runs only. A race throws PointFailure(fault).
 
-    void note_read(Warp& warp, const Instruction& instruction, const Access& access) {
+    /// `lanes` are some of the access's.
+    void note_read(Warp& warp, const Instruction& instruction, const Access& access, Mask lanes) {
         const Zones zones = zones_of(access);
-        if ((zones & written_) != 0) check_read(warp, instruction, access);
+        if ((zones & written_) != 0) check_read(warp, instruction, access, lanes);
         if (log_size_ == log_.size()) make_room_in_log();
         const Pattern& pattern = *access.pattern;
-        log_[log_size_++] = {stamp(warp, instruction), pattern.lanes, access.first, static_cast<uint8_t>(pattern.bytes),
+        log_[log_size_++] = {stamp(warp, instruction), lanes, access.first, static_cast<uint8_t>(pattern.bytes),
                              pattern.shape};
         if (pattern.shape > Pattern::consecutive) logged_deltas_.push_back(pattern.deltas);
         logged_ |= zones;
@@ -94,7 +95,7 @@ class SharedMemory {
         return !order.is_ordered(earlier.time, earlier.thread, later.thread) && !(earlier.is_strong && later.is_strong);
     }
 
-    void check_read(Warp& warp, const Instruction& instruction, const Access& access) const;
+    void check_read(Warp& warp, const Instruction& instruction, const Access& access, Mask lanes) const;
     void check_write(Warp& warp, const Instruction& instruction, Stamp write, uint32_t cell,
                      const std::byte* bytes) const;
     void record_read(Cell& cell, Stamp read);

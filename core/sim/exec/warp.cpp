@@ -25,7 +25,7 @@ void Warp::start(Mask lanes) {
     paths.clear();
     pending_copies.clear();
     local_taints.clear();
-    is_tainted = false;
+    is_tainted = has_polled_global_ = false;
     idle_polls_ = 0;
     state = runnable;
     live = active = lanes;
@@ -41,17 +41,20 @@ void Warp::use_frame(Frame& other) {
 
 uint64_t Warp::run() {
     uint64_t executed = 0;
-    has_polled_ = has_polled_global_ = false;
+    has_polled_ = false;
     while (executed < instructions_per_turn) {
         if (active == 0 && !resume_lowest_path()) return executed;
+        if (idle_polls_ >= max_idle_polls) {
+            idle_polls_ = 0;
+            block.is_waiting |= std::exchange(has_polled_global_, false);
+            wait(active, Path::yielded);
+            continue;
+        }
         executed += run_path(instructions_per_turn - executed);
-        if (active == 0) continue;
-        // Lanes that poll for a whole turn may be waiting for others of this warp, in a way that went unnoticed.
-        const bool is_waiting = idle_polls_ >= max_idle_polls || (has_polled_ && executed >= instructions_per_turn);
-        if (is_waiting) idle_polls_ = 0;
-        block.is_waiting |= is_waiting && has_polled_global_;
-        wait(active, is_waiting ? Path::yielded : Path::ready);
+        if (active != 0) wait(active, Path::ready);
     }
+    // Lanes that poll for a whole turn may be waiting for others in a way that went unnoticed.
+    if (has_polled_) idle_polls_ = max_idle_polls;
     return executed;
 }
 

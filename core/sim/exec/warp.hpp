@@ -142,7 +142,8 @@ class Warp {
     std::vector<std::unique_ptr<Frame>> frames_;
     const std::byte* polled_address_ = nullptr;
     int idle_polls_ = 0;
-    bool has_polled_ = false, has_polled_global_ = false;  // In this turn.
+    bool has_polled_ = false;         // In this turn,
+    bool has_polled_global_ = false;  // and since lanes last yielded.
 };
 
 }  // namespace kernelab::sim

@@ -225,6 +225,23 @@ void decode_dot_product(Decoder& decoder) {
     });
 }
 
+/// The one kind of video instruction that CUDA's intrinsics still use, without its selectors.
+template <int Pieces>
+void decode_packed_distance(Decoder& decoder) {
+    decoder.require(decoder.take("u32") && decoder.take("u32") && decoder.take("u32"));
+    decoder.instruction.mode = decoder.take("add");
+    decoder.operands(u32, {u32, u32, u32});
+    use_scalar(decoder.instruction, [](const Instruction& self, const Inputs& in) {
+        constexpr Type piece{Type::unsigned_integer, 32 / Pieces};
+        uint64_t result = self.mode != 0 ? in.c : 0;
+        for (int shift = 0; shift < 32; shift += piece.bits) {
+            const uint64_t a = piece.extend(in.a >> shift), b = piece.extend(in.b >> shift);
+            result += (std::max(a, b) - std::min(a, b)) << (self.mode != 0 ? 0 : shift);
+        }
+        return result;
+    });
+}
+
 constexpr Opcode opcodes[] = {
     {"add", decode_sum<false>},
     {"sub", decode_sum<true>},
@@ -244,6 +261,8 @@ constexpr Opcode opcodes[] = {
     {"madc", decode_with_carry<false, true>},
     {"dp4a", decode_dot_product<4>},
     {"dp2a", decode_dot_product<2>},
+    {"vabsdiff2", decode_packed_distance<2>},
+    {"vabsdiff4", decode_packed_distance<4>},
 };
 
 }  // namespace

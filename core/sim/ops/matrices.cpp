@@ -96,7 +96,7 @@ void run_ldmatrix(Warp& warp, const Instruction& instruction, Mask lanes) {
     if (access.space != Space::shared || access.lanes() != givers)
         warp.fail(instruction, 0, "gives ldmatrix an address outside shared memory");
     if (warp.block.is_counted) count_access(warp, instruction, access, Use::read);
-    if (warp.block.is_checked) shared.note_read(warp, instruction, access);
+    if (warp.block.is_checked) shared.note_read(warp, instruction, access, givers);
     for (int tile = 0; tile < instruction.outputs; ++tile) {
         for (int lane = 0; lane < warp_size; ++lane) {
             for (int half = 0; half < 2; ++half) {

@@ -64,7 +64,9 @@ void run_load(Warp& warp, const Instruction& instruction, Mask lanes) {
         const bool is_checked = access.space == Space::shared && warp.block.is_checked;
         if (instruction.is_strong) note_strong_read(warp, instruction, access);
         if (warp.block.is_counted) count_access(warp, instruction, access, Use::read);
-        if (is_checked) warp.block.shared.note_read(warp, instruction, access);
+        const Mask wanting =
+            instruction.inputs() == 1 ? access.lanes() : access.lanes() & warp.predicate(instruction.input(1));
+        if (is_checked && wanting != 0) warp.block.shared.note_read(warp, instruction, access, wanting);
         const uint32_t size = instruction.type.bytes();
         for (int k = 0; k < instruction.outputs; ++k) {
             const Operand result = instruction.operands[k];

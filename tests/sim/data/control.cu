@@ -168,6 +168,18 @@ KERNEL(blocks_wait_for_later_ones) {
     out[global_index()] = 1;
 }
 
+// A wait that keeps busy, and so does not look like one.
+KERNEL(busy_wait) {
+    __shared__ volatile int is_ready, spins[128];
+    is_ready = spins[threadIdx.x] = 0;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        while (!is_ready) spins[0] = spins[0] + 1;
+    }
+    if (threadIdx.x == 32) is_ready = 1;
+    out[global_index()] = 1;
+}
+
 // The first warp produces and the second consumes, through a pair of named barriers.
 KERNEL(named_barriers) {
     __shared__ int slot[32];
@@ -211,6 +223,15 @@ KERNEL(shared_atomics) {
     out[global_index()] = any_odd && bins[threadIdx.x % 4] == blockDim.x / 4;
 }
 
+// The compiler has all threads load `note`, though only its writer does in the source.
+KERNEL(speculative_load) {
+    __shared__ int note;
+    const bool is_writer = threadIdx.x == 40 + out[global_index()];
+    if (threadIdx.x == 40) note = blockDim.x;
+    asm volatile("" ::: "memory");
+    out[global_index()] = (is_writer ? note : 128) - 127;
+}
+
 // Half of the tile is never written. It is read, moved and selected away, but never used.
 KERNEL(unused_garbage) {
     __shared__ int tile[128], moved[128];
@@ -222,7 +243,7 @@ KERNEL(unused_garbage) {
     __syncthreads();
     const bool is_valid = threadIdx.x < 64 + out[global_index()];
     const int again = static_cast<volatile int*>(moved)[127 - threadIdx.x];
-    out[global_index()] = (is_valid ? mirrored + again : 11) == 11 & (!is_valid | raw == 5);
+    out[global_index()] = (is_valid ? mirrored + again : 11) == 11 && (!is_valid || raw == 5);
 }
 
 __device__ unsigned shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }

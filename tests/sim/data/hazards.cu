@@ -41,6 +41,14 @@ KERNEL(different_values) {
     out[threadIdx.x] = winner;
 }
 
+KERNEL(selected_read) {
+    __shared__ int note;
+    const bool is_reader = threadIdx.x == 41 + out[threadIdx.x];
+    if (threadIdx.x == 3) note = blockDim.x;
+    asm volatile("" ::: "memory");
+    out[threadIdx.x] = is_reader ? note : 0;
+}
+
 KERNEL(no_warp_barrier) {
     __shared__ int tile[32];
     tile[threadIdx.x] = threadIdx.x;
