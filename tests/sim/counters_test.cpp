@@ -60,6 +60,9 @@ TEST_CASE("shared accesses count the extra passes through the banks") {
     CHECK(conflicts("banks_16", 1, 1) == 0);
     CHECK(conflicts("banks_16", 8, 1) == 28);
     CHECK(rig.total("barriers") == 1);
+    // Pairs of lanes that load one address let twice as many go at once. Stores do not.
+    CHECK(conflicts("loads_16", 2, 2) == 2);
+    CHECK(conflicts("banks_16", 2, 2) == 0);
 }
 
 TEST_CASE("constant reads count the addresses beyond the first") {

@@ -102,6 +102,11 @@ TEST_CASE("a launch that is far too large is skipped with advice") {
     CHECK(attempt(rig, "one_long_block", {{2000}, {32}}).status == Status::ok);
 }
 
+TEST_CASE("and so it is before its first block ends, if that is working through memory") {
+    Rig rig("launches.cu");
+    CHECK(rig.attempt("long_scan", {{100000}, {32}}, rig.buffer(std::vector<int>(1 << 20))).status == Status::skipped);
+}
+
 TEST_CASE("assertions, traps and endless recursion are faults") {
     Rig rig("launches.cu");
     CHECK(rig.fault("asserts", {{1}, {32}}) ==

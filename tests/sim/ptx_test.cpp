@@ -83,6 +83,8 @@ TEST_CASE("nothing is executed on a guess") {
     CHECK_FAILS(run_body("add.s32 r, r, a;"), "add.s32");
     CHECK_FAILS(run_body("add.s32 r, r, 1, 2;"), "add.s32");
     CHECK_FAILS(run_body("mov.u32 r, %clusterid.x;"), "operand %clusterid.x");
+    CHECK_FAILS(run_body("mov.u32 r, (1 << 3);"), "mov.u32 (with these operands)");
+    CHECK(run_body("bra over; mov.u32 r, (1 << 3); over: mov.u32 r, 5;")[0] == 5);
     CHECK_FAILS(run_body("bra nowhere;"), "no label 'nowhere'");
 }
 
@@ -91,7 +93,7 @@ TEST_CASE("text that is not PTX is refused with its line") {
     CHECK_FAILS(device->load(".version 9.0\n\n.novel 3"), "line 3 of the PTX: unknown directive .novel");
     CHECK_FAILS(device->load(".entry k() { ret;"), "line 1");
     CHECK_FAILS(device->load(".global .u32 x = 12z;"), "bad number '12z'");
-    CHECK_FAILS(device->load(".entry k() { mov " + std::string(1000, '[')), "nested too deeply");
+    CHECK_FAILS(device->load(".entry k() { @" + std::string(1000, '[')), "nested too deeply");
     CHECK_FAILS(device->load("\177ELF"), "expected a directive");
 }
 

@@ -80,6 +80,7 @@ Instruction FunctionBuilder::decode(const ptx::Statement& statement) {
     try {
         Decoder decoder(*this, statement);
         if (statement.guard) guard = decoder.value(*statement.guard, pred);
+        if (!statement.is_readable) throw Unsupported{"with these operands"};
         decode_opcode(decoder);
         instruction = decoder.finish();
     } catch (const Unsupported& unsupported) {

@@ -58,6 +58,7 @@ Block::Progress Block::take_turn() {
     while (next_warp_ < warps.size()) {
         Warp& warp = warps[next_warp_++];
         if (warp.state != Warp::runnable) continue;
+        has_advanced = false;
         const uint64_t executed = warp.run();
         cost += executed + turn_cost;
         if (warp.state != Warp::runnable) barriers.warp_stopped(warp);

@@ -73,6 +73,8 @@ class Block {
     std::string output;     ///< What printf wrote.
     uint64_t cost = 0;      ///< Instructions so far, and a few more for each turn.
     uint64_t clock_reads = 0;
+    /// The last turn got further into global memory than any before, as an endless loop cannot keep doing.
+    bool has_advanced = false;
     bool is_waiting = false;  ///< A warp has been polling global memory in vain.
 
     /// %tid.x, y and z of each thread.

@@ -75,6 +75,7 @@ class Grid {
             while (progress == Block::goes_on && block_->number < grid_.end_) {
                 const uint64_t before = block_->cost;
                 progress = block_->take_turn();
+                if (block_->number == 0 && block_->has_advanced) grid_.check_size(static_cast<double>(block_->cost), 1);
                 unchecked_ += block_->cost - before;
                 if (unchecked_ < instructions_per_check) continue;
                 unchecked_ = 0;
@@ -112,21 +113,29 @@ class Grid {
         }
     }
 
-    /// Only blocks that have ended count, so an endless loop is a timeout however large its grid.
+    /// Throws if the first `count` blocks, having cost this much, show the launch to be too large. It is only told of
+    /// work that has ended or is getting somewhere, so an endless loop is a timeout however large its grid.
+    void check_size(double cost, uint64_t count) const {
+        const double low_mean = cost / static_cast<double>(std::max(count, least_sampled_blocks));
+        if (low_mean * static_cast<double>(blocks_ - count) <= max_launch_instructions) return;
+        throw PointFailure(
+            Status::skipped,
+            formatted("too large for the simulator: {} blocks would take over {:.0f} million warp instructions; {}",
+                      blocks_, max_launch_instructions / 1e6, smaller_sizes));
+    }
+
+    /// Blocks enter the estimate in order, whenever they end.
     void estimate_size(const Block& block) {
         if (block.number >= most_sampled_blocks) return;
         const std::lock_guard lock(mutex_);
         costs_[block.number] = static_cast<double>(block.cost);
-        while (sampled_ < most_sampled_blocks && costs_[sampled_] != 0) {
-            sampled_cost_ += costs_[sampled_++];
-            const double low_mean = sampled_cost_ / static_cast<double>(std::max(sampled_, least_sampled_blocks));
-            if (low_mean * static_cast<double>(blocks_ - sampled_) <= max_launch_instructions) continue;
-            const double billions = sampled_cost_ / static_cast<double>(sampled_) * static_cast<double>(blocks_) / 1e9;
-            const std::string message =
-                formatted("too large for the simulator: {} blocks need about {:.1f} billion warp instructions; {}",
-                          blocks_, billions, smaller_sizes);
-            fail(sampled_ - 1, std::make_exception_ptr(PointFailure(Status::skipped, message)));
-            sampled_ = most_sampled_blocks;
+        try {
+            while (sampled_ < most_sampled_blocks && costs_[sampled_] != 0) {
+                sampled_cost_ += costs_[sampled_++];
+                check_size(sampled_cost_, sampled_);
+            }
+        } catch (const PointFailure&) {
+            fail(sampled_ - 1, std::current_exception());
         }
     }
 

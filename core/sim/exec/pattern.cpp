@@ -82,14 +82,15 @@ bool Pattern::is_paired(int distance) const {
     return true;
 }
 
-void Pattern::count_bank_conflicts(uint32_t first) {
+void Pattern::count_bank_conflicts(uint32_t first, bool is_load) {
+    counted_load_ = is_load;
     bank_phase_ = first % bank_bytes;
     bank_conflicts_ = 0;
     if (shape <= consecutive || int64_t{greatest} - least <= (banks - 1) * bank_bytes) return;
-    // A pass moves 128 bytes, so wide accesses go by half or quarter warps. Twice as many lanes fit if they ask in
+    // A pass moves 128 bytes, so wide accesses go by half or quarter warps. Twice as many lanes fit if they load in
     // pairs. A wide access is aligned, so its first word stands for the rest.
     int group = std::min<int>(warp_size, banks * bank_bytes / bytes);
-    if (group < warp_size && (is_paired(1) || is_paired(2))) group *= 2;
+    if (is_load && group < warp_size && (is_paired(1) || is_paired(2))) group *= 2;
     for (int start = 0; start < warp_size; start += group) {
         std::array<uint8_t, banks> words = {};
         uint8_t passes = 1;

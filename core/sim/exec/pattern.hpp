@@ -43,8 +43,8 @@ class Pattern {
         return {touched_sectors_[first % 32], ideal_sectors_};
     }
     /// The passes through shared memory's banks beyond those that the access's width needs.
-    uint32_t bank_conflicts(uint32_t first) {
-        if (first % 4 != bank_phase_) count_bank_conflicts(first);
+    uint32_t bank_conflicts(uint32_t first, bool is_load) {
+        if (first % 4 != bank_phase_ || is_load != counted_load_) count_bank_conflicts(first, is_load);
         return bank_conflicts_;
     }
 
@@ -57,18 +57,20 @@ class Pattern {
     int32_t least = 0, greatest = 0;
     bool is_aligned = false;  ///< If the first lane is.
     Shape shape = uniform;
+    uint64_t furthest = 0;  ///< The highest global address that a first lane has had.
 
   private:
     static constexpr uint32_t unknown = ~uint32_t{0};
 
     void count_sectors(uint32_t phase);
-    void count_bank_conflicts(uint32_t first);
+    void count_bank_conflicts(uint32_t first, bool is_load);
     Mask one_lane_for_each_unit(Mask among, uint32_t first, uint32_t unit) const;
     bool is_paired(int distance) const;
 
     std::array<uint8_t, 32> touched_sectors_ = {};  // By where in a sector the first lane is. Zero if unknown.
     uint32_t ideal_sectors_ = 0;
     uint32_t bank_phase_ = unknown, bank_conflicts_ = 0;
+    bool counted_load_ = false;
 };
 
 }  // namespace kernelab::sim

@@ -50,6 +50,10 @@ inline Access resolve(Warp& warp, const Instruction& instruction, const Referenc
     } else if (const Allocation* allocation = block.launch.memory.find(slot_of(first));
                allocation && reference.space <= Space::global) {
         access = {Space::global, allocation->data.get(), access.first - slot_origin, &pattern};
+        if (first > pattern.furthest) {
+            pattern.furthest = first;
+            block.has_advanced = true;
+        }
         fits = allocation->storage == Storage::global && access.fits(0, allocation->bytes);
     }
     if (!fits) resolve_with_care(warp, instruction, reference, first, access);
@@ -71,7 +75,7 @@ inline void count_access(Warp& warp, const Instruction& instruction, const Acces
     Tally& tally = warp.block.tally.lines[instruction.line];
     if (access.space == Space::shared) {
         tally[Tally::shared_requests] += 1;
-        tally[Tally::bank_conflicts] += access.pattern->bank_conflicts(access.first);
+        tally[Tally::bank_conflicts] += access.pattern->bank_conflicts(access.first, use == Use::read);
     } else if (access.space == Space::global) {
         const int first = use == Use::read ? Tally::load_requests : Tally::store_requests;
         const Sectors sectors = access.pattern->sectors(access.first);

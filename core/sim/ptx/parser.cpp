@@ -1,5 +1,6 @@
 #include <array>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
 #include "sim/ptx/syntax.hpp"
 #include "sim/ptx/terms.hpp"
@@ -170,13 +171,22 @@ class Parser {
 
         statement.opcode = word;
         while (lexer_.peek().kind == Token::directive) statement.opcode += lexer_.take().text;
-        if (!lexer_.at(";")) {
+        parse_operands(statement);
+        function.statements.push_back(std::move(statement));
+    }
+
+    /// Operands that this grammar lacks spoil only their own instruction, and not the module's other kernels.
+    void parse_operands(Statement& statement) {
+        if (lexer_.accept(";")) return;
+        try {
             do {
                 statement.operands.push_back(parse_term(lexer_));
             } while (lexer_.accept(","));
+            lexer_.expect(";");
+        } catch (const PointFailure&) {
+            statement.is_readable = false;
+            skip_past(";");
         }
-        lexer_.expect(";");
-        function.statements.push_back(std::move(statement));
     }
 
     Lexer lexer_;

@@ -39,6 +39,7 @@ struct Statement {
     std::string opcode;  ///< With its modifiers: "ld.global.f32".
     std::optional<Term> guard;
     std::vector<Term> operands;
+    bool is_readable = true;
     int scope = 0;
     int location = -1;  ///< In Module::locations.
 };

@@ -20,6 +20,13 @@ extern "C" __global__ void banks_4(int* out, int stride, int sharers) { store_to
 extern "C" __global__ void banks_8(int* out, int stride, int sharers) { store_to_shared<int2>(out, stride, sharers); }
 extern "C" __global__ void banks_16(int* out, int stride, int sharers) { store_to_shared<int4>(out, stride, sharers); }
 
+extern "C" __global__ void loads_16(int* out, int stride, int sharers) {
+    __shared__ int4 tile[256];
+    for (int i = threadIdx.x; i < 256; i += 32) tile[i] = {i, i, i, out[i]};
+    __syncwarp();
+    reinterpret_cast<int4*>(out)[threadIdx.x] = tile[threadIdx.x / sharers * stride];
+}
+
 __constant__ int table[32];
 
 extern "C" __global__ void constants(int* out, int distinct) {

@@ -34,6 +34,9 @@ KERNEL(never_ends) {
 }
 
 KERNEL(long_blocks) { work(2000); }
+KERNEL(long_scan) {
+    for (int i = 0; out[i] == 0; ++i) work(100000);
+}
 KERNEL(one_long_block) { work(blockIdx.x == 0 ? 400000 : 0); }
 
 KERNEL(asserts) { assert(threadIdx.x != 5 && "five"); }  // asserts
