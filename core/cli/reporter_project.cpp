@@ -42,7 +42,7 @@ void write_reporter_project(const std::string& name) {
     print(
         formatted("Wrote {0}/reporter.cpp and its CMakeLists.txt. Build it, and try it:\n"
                   "  cmake -S {0} -B {0}/build -DCMAKE_PREFIX_PATH={1} && cmake --build {0}/build\n"
-                  "  kernelab run reduction --quick --report {0}/build/reporter-{2}.so\n",
+                  "  kernelab run CONFIG --quick --report {0}/build/reporter-{2}.so\n",
                   shell_quote(folder.string()), prefix, reporter));
 }
 
