@@ -23,7 +23,8 @@ USES = {
     "plugin": ["abi", "record"],
     "trial": ["sweep", "jit", "device", "record", "plugin"],
     "runner": ["trial", "cuda", "sim"],
-    "cli": ["runner"],
+    "cluster": ["runner"],
+    "cli": ["cluster"],
 }
 
 # The core may use these in their ordinary sense: it measures the occupancy of any kernel, and PTX has reductions.

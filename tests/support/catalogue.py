@@ -59,9 +59,10 @@ def toml_value(value, key=None):
 
 class CatalogueTest(ProgramTest):
     def write_config(self, experiment, config, problems):
-        """Writes a copy of a catalogue config that has these problems and no others."""
+        """Writes a copy of a catalogue config that has these problems. An axis that they lack keeps its quick value."""
+        quick = config["quick"][0] if isinstance(config["quick"], list) else config["quick"]
         config = {key: value for key, value in config.items() if key not in ("quick", "claim")}
-        config["problem"] = problems
+        config["problem"] = [{**quick, **problem} for problem in problems]
         return self.write(f"{experiment}.toml", "".join(f"{k} = {toml_value(v)}\n" for k, v in config.items()))
 
     def assert_all_ran(self, experiment, records):
