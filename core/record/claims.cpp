@@ -48,9 +48,11 @@ Points select_points(const Points& all, const std::string& variant, const Json& 
     const Points own = filtered(all, [&](const Record& point) { return point.variant == variant; });
     if (own.empty()) throw Error(formatted("{} was not run", variant));
 
+    if (std::ranges::none_of(own, [](const Record* point) { return succeeded(point->status); }))
+        throw Error(formatted("{} has the status {}", variant, to_string(own.front()->status)));
+
     const auto measured = [&](const Record& point) { return succeeded(point.status) && point.metrics.has(metric); };
-    if (std::ranges::none_of(all, [&](const Record* point) { return measured(*point); }) &&
-        std::ranges::any_of(own, [](const Record* point) { return succeeded(point->status); })) {
+    if (std::ranges::none_of(all, [&](const Record* point) { return measured(*point); })) {
         if (is_timed(metric) && !own.front()->metrics.has("time_us")) throw Error("needs a timed run on a GPU");
         if (describe_metric(metric).simulated) throw Error("needs the simulator's counters: --device sim");
         throw Error(formatted("no point has the metric {}", metric));

@@ -168,6 +168,8 @@ TEST_CASE("a claim that the run cannot test says why") {
     CHECK_SAYS(reason(faster, {records[1]}), "old was not run");
     records[1].status = Status::wrong;
     CHECK_SAYS(reason(faster, records), "new has the status wrong");
+    records[1].status = Status::skipped;
+    CHECK_SAYS(reason(faster + R"(, "at": {"n": 1024})", records), "new has the status skipped");
 }
 
 TEST_CASE("each device model gets its own verdict") {
