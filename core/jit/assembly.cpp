@@ -62,6 +62,11 @@ bool read_resources(std::string_view log, std::string_view ptx, KernelInfo& kern
     kernel.static_shared = number_before(usage, " bytes smem");
     kernel.spill_bytes = number_before(frame, " bytes spill stores") + number_before(frame, " bytes spill loads");
     kernel.stack_bytes = std::max(number_before(frame, " bytes stack"), number_before(usage, " bytes cumulative"));
+    // Only the linker knows what the functions of a library add.
+    const std::string_view linked =
+        between(between(log, "properties for '" + kernel.mangled + "':\n", "\n"), ":", "\n");
+    kernel.registers = std::max(kernel.registers, number_before(linked, " registers"));
+    kernel.stack_bytes = std::max(kernel.stack_bytes, number_before(linked, " stack"));
     kernel.max_threads = launch_bound(ptx, kernel.mangled);
     return true;
 }

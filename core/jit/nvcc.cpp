@@ -30,7 +30,36 @@ std::string held_name(const std::string& ptx, size_t index) {
     return name.substr(name.find('(') + 1);
 }
 
+CommandResult run_to_end(const SpawnOptions& spawn) {
+    CommandResult result = run_command(spawn);
+    if (result.exit.signal != 0) throw Error("nvcc " + result.exit.describe());
+    return result;
+}
+
+/// Kernels that launch kernels call the device runtime, a library that only relocatable code can be linked with.
+/// Such code is slower, so no other kernel is built this way.
+CommandResult with_device_runtime(SpawnOptions spawn, const std::string& arch) {
+    spawn.command.emplace_back("--relocatable-device-code=true");
+    const CommandResult compiled = run_to_end(spawn);
+    if (!compiled.exit.success()) return compiled;
+    fs::rename(spawn.folder / "__kernelab_main.cubin", spawn.folder / "__kernelab_part.cubin");
+    spawn.command.resize(1);
+    spawn.command.insert(
+        spawn.command.end(),
+        {"--device-link", "--cubin", "--gpu-architecture=" + arch, "--nvlink-options=-v", "-Wno-deprecated-gpu-targets",
+         "__kernelab_part.cubin", "-lcudadevrt", "--output-file=__kernelab_main.cubin"});
+    CommandResult linked = run_to_end(spawn);
+    linked.output.insert(0, compiled.output);
+    return linked;
+}
+
 }  // namespace
+
+bool needs_device_runtime(std::string_view log) {
+    const auto says = [&](std::string_view part) { return log.find(part) != std::string_view::npos; };
+    return says("device-side kernel launch") || says("requires separate compilation mode") ||
+           says("Unresolved extern function 'cuda") || says("Unresolved extern function '__cudaCDP");
+}
 
 CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Job& job, const Program& program) {
     const std::vector<Probe> probes = probes_for(job.request);
@@ -54,8 +83,8 @@ CompilerOutput compile_with_nvcc(const fs::path& nvcc, const Job& job, const Pro
     if (job.request.with_ptx) command.emplace_back("-lineinfo");
     command.emplace_back("__kernelab_main.cu");
 
-    const CommandResult result = run_command(spawn);
-    if (result.exit.signal != 0) throw Error("nvcc " + result.exit.describe());
+    CommandResult result = run_to_end(spawn);
+    if (!result.exit.success() && needs_device_runtime(result.output)) result = with_device_runtime(spawn, job.arch);
     CompilerOutput output{result.exit.success(), result.output};
     if (!output.succeeded) return output;
     output.cubin = read_file(work / "__kernelab_main.cubin");

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <string_view>
 
 #include "jit/job.hpp"
 #include "jit/nvrtc.hpp"
 
 namespace kernelab::jit {
+
+/// Whether a compiler's errors mean that a kernel launches kernels, or calls the runtime, which only nvcc can build.
+bool needs_device_runtime(std::string_view log);
 
 /// Has nvcc do what Nvrtc::compile does for a program without its probes. It works in a temporary folder, on the
 /// program's own text, so the user's files are not read again. Throws Error if nvcc is killed.

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "jit/attempt.hpp"
+#include "jit/nvcc.hpp"
 #include "jit/toolkit.hpp"
 #include "jit/verdict.hpp"
 
@@ -42,7 +43,7 @@ bool fails_assertion(const Attempt& attempt) { return first_error_says(attempt, 
 /// Whether the files' failure as they are could be the doing of host code or of a header.
 bool could_need_extraction(const Job& job, const Attempt& direct, HostCode host_code) {
     if (fails_assertion(direct)) return false;
-    if (job.tree.includes(Include::missing)) return true;
+    if (job.tree.includes(Include::missing) || needs_device_runtime(direct.compiled.message)) return true;
     const bool is_in_toolkit = !direct.errors.empty() && direct.errors[0].file.starts_with('/');
     if (is_in_toolkit || first_error_says(direct, "namespace \"std\"")) return true;
     // Removing a broken line would hide the mistake.
@@ -52,6 +53,7 @@ bool could_need_extraction(const Job& job, const Attempt& direct, HostCode host_
 
 /// Whether the failure could come from what NVRTC lacks. nvcc takes seconds, which a plain slip should not cost.
 bool could_need_nvcc(const Job& job, const Attempt& attempt) {
+    if (needs_device_runtime(attempt.compiled.message)) return true;
     if (attempt.errors.empty() || fails_assertion(attempt) || first_error_says(attempt, "expected a \";\""))
         return false;
     const std::string name = attempt.errors[0].quoted();
@@ -96,6 +98,8 @@ std::string notes_on(const Job& job, const Extractor& extractor, const Attempt& 
                 missing.push_back(include.name());
     if (job.tree.names.contains("texture") && job.tree.names.contains("cudaBindTexture"))
         return "\nnote: CUDA 12 removed texture references; only texture objects compile";
+    if (first_error_says(attempt, "\"cudaDeviceSynchronize\" is undefined"))
+        return "\nnote: CUDA 12 removed cudaDeviceSynchronize from device code";
     for (const Diagnostic& error : attempt.errors)
         if (error.says("is undefined") && extractor.is_host_name(error.quoted()))
             return formatted("\nnote: {} is declared for the host; device code needs it to be __device__ or constexpr",
@@ -111,12 +115,15 @@ Compiled last_resort(const Job& job, const Extractor& extractor, Attempt extract
     if (!could_need_nvcc(job, extracted)) return by_route(extracted, "extracted");
     const std::optional<std::filesystem::path> nvcc = find_toolkit_program("nvcc");
     extracted.compiled.wants_nvcc = !nvcc;
+    const bool is_nvcc_only = needs_device_runtime(extracted.compiled.message);
+    if (!nvcc && is_nvcc_only) extracted.compiled.message += "\nnote: kernels that launch kernels need nvcc";
     if (!nvcc) return by_route(extracted, "extracted");
 
     Attempt last = with_nvcc(job, {}, *nvcc);
     if (last.failed()) last = with_nvcc(job, extractor.removed_declarations(), *nvcc);
     // nvcc lacks some of NVRTC's options.
     if (!last.failed() && !last.compiled.message.starts_with("bad compiler option")) return by_route(last, "nvcc");
+    if (last.failed() && is_nvcc_only) return by_route(last, "nvcc");
 
     // An error that both compilers see is the code's own; one that only NVRTC sees is not.
     std::vector<Diagnostic> agreed = extracted.errors;

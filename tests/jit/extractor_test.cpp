@@ -203,5 +203,30 @@ TEST_CASE("nvcc is the last resort, on the stored bytes") {
     CHECK(compiled.symbols.at(0) == "table");
 }
 
+TEST_CASE("a kernel that launches a kernel is linked with the device runtime") {
+    if (!find_toolkit_program("nvcc")) {
+        MESSAGE("skipped: no nvcc");
+        return;
+    }
+    const std::string kernels = R"(
+        __global__ void fill(int* p) { p[threadIdx.x] = 7; }
+        __global__ void k(int* p, int n) { fill<<<1, n>>>(p); })";
+    Project project;
+    const Compiled compiled = project.compile(kernels);
+    REQUIRE(outcome(compiled) == "ok nvcc");
+    CHECK(compiled.kernels.at(0).parameters.size() == 2);
+    CHECK(compiled.kernels.at(0).registers > 0);
+    // The ELF header's type: 1 is relocatable, and 2 is executable.
+    CHECK(compiled.cubin.at(16) == 2);
+
+    CHECK_SAYS(outcome(project.compile("__global__ void k(int n) {\nk<<<1, 1>>>(n, n); }")), "a.cu:2: error: too many");
+
+    CHECK_SAYS(outcome(project.compile("__global__ void k() { cudaDeviceSynchronize(); }\nint main() {}")),
+               "CUDA 12 removed");
+
+    project.request.kernels = {"fill"};
+    CHECK(outcome(project.compile(kernels)) == "ok extracted");
+}
+
 }  // namespace
 }  // namespace kernelab::testing
