@@ -65,6 +65,21 @@ USUAL_KERNELS = {
             size_t i = blockIdx.x * blockDim.x + threadIdx.x;
             if (i < count && flags[i] == on) bodies[i].mass = image.pixels[i].x * tint.w + float(h[i]);
         }""",
+    "pixels": """
+        #define CHANNELS 3
+        __global__ void green(unsigned char* out, const unsigned char* rgb, int width, int height) {
+            int at = (blockIdx.y * blockDim.y + threadIdx.y) * width + blockIdx.x * blockDim.x + threadIdx.x;
+            out[at] = rgb[at * CHANNELS + 1];
+        }
+        __global__ void opaque(unsigned char* rgba, int n) {
+            rgba[4 * (blockIdx.x * blockDim.x + threadIdx.x) + 3] = 255;
+        }""",
+    "groups": """
+        #include <cooperative_groups.h>
+        __global__ void ranks(int* out) {
+            auto block = cooperative_groups::this_thread_block();
+            out[block.group_index().x * block.size() + block.thread_index().x] = block.thread_rank();
+        }""",
     "several": """
         __global__ void hello() {}
         __global__ void one_block(float* i, int n) { if (threadIdx.x < n) i[threadIdx.x] = 1; }

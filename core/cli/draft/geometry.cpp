@@ -39,6 +39,32 @@ std::optional<int64_t> literal_block_size(std::span<const jit::Token> tokens) {
     return std::nullopt;
 }
 
+/// Cooperative groups read every axis to rank a thread, so with them only the source tells which axes matter.
+bool may_use_axis(const jit::SourceTree& tree, int axis) {
+    if (axis == 0 || !tree.names.contains("cooperative_groups")) return true;
+    for (const jit::SourceFile& file : tree.files)
+        for (size_t at = 0; at + 2 < file.tokens.size(); ++at)
+            if (jit::is_one_of(file.tokens[at].text, "threadIdx blockIdx )") && file.tokens[at + 1] == "." &&
+                file.tokens[at + 2] == (axis == 1 ? "y" : "z"))
+                return true;
+    return false;
+}
+
+/// The 3 of `pixel * 3`, or of `pixel * channels` where that is a constant; 1 without such a product.
+int64_t channel_count(const jit::SourceTree& tree, const jit::Outline& outline, std::span<const jit::Token> tokens) {
+    int64_t most = 1;
+    for (size_t at = 1; at + 2 < tokens.size(); ++at) {
+        const std::string text(tokens[at].text);
+        const bool is_factor = tokens[at - 1] == "*" || tokens[at + 1] == "*";
+        int64_t value = is_factor ? parse_integer(text).value_or(0) : 0;
+        if (name_mentions(text, "channel"))
+            value = (tokens[at + 1] == "=" ? parse_integer(tokens[at + 2].text) : constant_value(tree, outline, text))
+                        .value_or(0);
+        if (value == 3 || value == 4) most = std::max(most, value);
+    }
+    return most;
+}
+
 /// A block's extent in each dimension that it has. `name` is the guessed macro that holds it, if one does.
 struct Side {
     int64_t value;
@@ -60,7 +86,9 @@ Geometry guess_geometry(const jit::SourceTree& tree, const jit::Outline& outline
     const std::string ptx = jit::ptx_of_kernel(kernel.compiled.ptx, info.mangled);
     const std::string_view entry = jit::ptx_entry(ptx, info.mangled);
     Geometry geometry;
+    geometry.channels = channel_count(tree, outline, kernel.declaration.tokens);
     for (int axis = 0; axis < 3; ++axis) {
+        if (!may_use_axis(tree, axis)) continue;
         geometry.reads_thread_index[axis] = ptx.find(formatted("%tid.{}", "xyz"[axis])) != std::string::npos;
         geometry.reads_block_index[axis] = ptx.find(formatted("%ctaid.{}", "xyz"[axis])) != std::string::npos;
         if (geometry.reads_thread_index[axis] || geometry.reads_block_index[axis]) geometry.dimensions = axis + 1;

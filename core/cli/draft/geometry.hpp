@@ -14,6 +14,7 @@ struct Geometry {
     std::array<bool, 3> reads_thread_index = {}, reads_block_index = {};
     std::array<std::string, 3> block;  ///< A number, or the name of a guessed macro.
     int64_t threads = 1;
+    int64_t channels = 1;  ///< Bytes a pixel, should its buffers of bytes be images.
     bool has_dynamic_shared = false;
     std::optional<int64_t> fixed_count;  ///< From a constant such as N.
 };

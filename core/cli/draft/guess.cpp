@@ -179,7 +179,10 @@ class KernelGuesser {
         if (numeric) {
             const bool is_truth = numeric->scalar == ScalarType::boolean;
             made.type = toml_string(std::string(to_string(is_truth ? ScalarType::u8 : numeric->scalar)));
-            if (numeric->lanes > 1) shape.push_back(std::to_string(numeric->lanes));
+            if (numeric->lanes > 1)
+                shape.push_back(std::to_string(numeric->lanes));
+            else if (numeric->scalar == ScalarType::u8 && geometry_.channels > 1)
+                shape.push_back(std::to_string(geometry_.channels));
             // Small integers are safe as indices too.
             if (!is_result)
                 made.init = is_float(numeric->scalar) ? "uniform" : is_truth ? "uniform(0, 2)" : "uniform(0, 16)";
