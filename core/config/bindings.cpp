@@ -50,6 +50,12 @@ std::optional<expr::Value> Bindings::find(const std::string& name) const {
     return value.is_integer() ? expr::Value(value.integer()) : expr::Value(value.display());
 }
 
+const expr::Node* Bindings::definition(const std::string& name) const {
+    for (const NamedFormula& let : *lets_)
+        if (let.name == name) return &let.formula.node();
+    return nullptr;
+}
+
 Bindings Bindings::for_buffers() const {
     Bindings scope = *this;
     scope.use_lets(variant_->body.lets);

@@ -23,6 +23,7 @@ class Bindings : public expr::Scope {
     void use_lets(const std::vector<NamedFormula>& lets);
 
     std::optional<expr::Value> find(const std::string& name) const override;
+    const expr::Node* definition(const std::string& name) const override;
     std::vector<int64_t> shape(const std::string& buffer) const override;
 
     /// A buffer's element type as the config spells it.

@@ -1,6 +1,9 @@
 #include "config/buffer_spec.hpp"
 
+#include <algorithm>
+
 #include "base/format.hpp"
+#include "base/scalar_type.hpp"
 #include "base/text.hpp"
 #include "config/axis.hpp"
 
@@ -49,6 +52,23 @@ std::vector<ValueSource> read_sources(const Setting& table, std::string_view key
     return sources;
 }
 
+/// Any other unknown type is taken for a struct, which only the compiler can judge.
+void refuse_misspelt_type(const Setting& setting) {
+    const std::string& name = setting.text();
+    if (parse_vector_type(name)) return;
+    std::vector<std::string> known = scalar_type_names();
+    known.insert(known.end(), {"float", "double", "half", "short", "long", "char", "unsigned", "float32", "float64",
+                               "int32", "int64"});
+    const std::string stem = name.substr(0, name.find_first_of("0123456789"));
+    const std::set<std::string> stems = {"f", "i", "u", "bf", "fp", "int", "uint", "float"};
+    const auto is_shuffled = [&](const std::string& other) {
+        return std::is_permutation(name.begin(), name.end(), other.begin(), other.end());
+    };
+    if ((stems.contains(stem) && parse_integer(name.substr(stem.size()))) ||
+        std::any_of(known.begin(), known.end(), is_shuffled))
+        setting.refuse(formatted("there is no type '{}'{}", name, suggestion(name, known)));
+}
+
 }  // namespace
 
 const Pattern* BufferSpec::npy_file() const {
@@ -70,6 +90,7 @@ BufferSpec read_buffer(const Setting& table) {
         buffer.shape = read_formulas(table.require("shape").items());
         if (buffer.shape.empty()) table.refuse("'shape' needs at least one count");
     }
+    if (const Setting* type = table.find("type")) refuse_misspelt_type(*type);
     if (const Setting* memory = table.find("memory")) buffer.memory = memory->one_of({"device", "pinned", "pageable"});
     if (const Setting* rtol = table.find("rtol")) buffer.rtol = Formula(*rtol);
     if (const Setting* atol = table.find("atol")) buffer.atol = Formula(*atol);

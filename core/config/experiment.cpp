@@ -84,7 +84,11 @@ Experiment read_experiment(std::string_view text, const std::filesystem::path& f
 
     read_quick_names(config, experiment);
     for (const Setting& table : config.list("claim")) experiment.claims.push(read_claim(table, experiment));
-    for (const Setting& table : config.list("report")) experiment.reports.push(read_report(table));
+    for (const Setting& table : config.list("report")) {
+        experiment.reports.push(read_report(table));
+        experiment.report_places.push_back(table.require("plugin").place);
+    }
+    check_unused_names(config, device_names);
     return experiment;
 }
 

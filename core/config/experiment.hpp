@@ -66,6 +66,7 @@ struct Experiment {
     std::optional<ReferenceSpec> reference;
     Json claims = Json::array();
     Json reports = Json::array();
+    std::vector<std::string> report_places;
 
     /// A path from the config, which is relative to the config's folder.
     std::filesystem::path locate(const std::string& path) const;

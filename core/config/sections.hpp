@@ -19,6 +19,10 @@ Variant read_variant(const Setting& config, const Setting& table, const std::vec
 /// tuning: the conditions of each axis, and the buffers that are made for each point.
 void resolve_names(Variant& variant, const Experiment& experiment, const std::vector<std::string>& device_names);
 
+/// Catches misspellings that no variant would meet: a name that the config defines nowhere, in a `let` that nothing
+/// uses or in a macro that is turned off.
+void check_unused_names(const Setting& config, const std::vector<std::string>& device_names);
+
 Json read_claim(const Setting& table, const Experiment& experiment);
 
 }  // namespace kernelab

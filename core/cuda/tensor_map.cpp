@@ -54,6 +54,7 @@ std::string encode_tensor_map(Context& context, const TensorMap& map) {
     const std::vector<cuuint64_t> extents(map.shape.rbegin(), map.shape.rend());
     const std::vector<cuuint32_t> box(map.box.rbegin(), map.box.rend()), every_element(rank, 1);
     std::vector<cuuint64_t> strides;
+    strides.reserve(rank);
     for (const cuuint64_t extent : extents) strides.push_back(extent * (strides.empty() ? element : strides.back()));
 
     CUtensorMap encoded{};

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -16,6 +17,8 @@ namespace {
 constexpr std::string_view runtime_source =
 #include "runtime.cuh.inc"
     ;
+
+constexpr int most_inlined = 1000;
 
 /// A piece of CUDA whose type is `real` or `integer`.
 struct Code {
@@ -32,6 +35,18 @@ struct Code {
 
 bool draws(const Node& node) {
     return node.kind == Node::Kind::call && (node.name == "uniform" || node.name == "normal");
+}
+
+/// `seen` has the definitions that have been looked through already.
+bool reaches_device_value(const Node& node, const Scope& scope, std::set<const Node*>& seen) {
+    if (node.kind == Node::Kind::element || node.kind == Node::Kind::fold || draws(node)) return true;
+    if (node.kind == Node::Kind::name) {
+        const Node* definition = scope.definition(node.name);
+        return node.name == "i" || (definition != nullptr && seen.insert(definition).second &&
+                                    reaches_device_value(*definition, scope, seen));
+    }
+    return std::any_of(node.operands.begin(), node.operands.end(),
+                       [&](const Node& operand) { return reaches_device_value(operand, scope, seen); });
 }
 
 class Emitter {
@@ -56,11 +71,24 @@ class Emitter {
   private:
     bool is_local(const std::string& name) const { return std::count(locals_.begin(), locals_.end(), name) > 0; }
 
-    /// Whether only the device can compute it.
     bool varies(const Node& node) const {
-        if (node.kind == Node::Kind::name) return node.name == "i" || is_local(node.name);
-        if (node.kind == Node::Kind::element || node.kind == Node::Kind::fold || draws(node)) return true;
-        return std::any_of(node.operands.begin(), node.operands.end(), [this](const Node& n) { return varies(n); });
+        const std::set<std::string> names = free_names(node);
+        return std::any_of(names.begin(), names.end(), [this](const std::string& name) { return is_local(name); }) ||
+               needs_device(node, scope_);
+    }
+
+    Code variable(const std::string& name) {
+        if (is_local(name)) return {"k_" + name};
+        if (name == "i") return {"e.i"};
+        // A definition is written out where it is used, but does not see the variables of the sums around it.
+        if (++inlined_ > most_inlined) throw Error("its 'let' values expand to too long an expression");
+        const bool few_elements =
+            std::exchange(destination_.few_elements, destination_.few_elements && locals_.empty());
+        std::vector<std::string> around = std::exchange(locals_, {});
+        Code result = code(*scope_.definition(name));
+        locals_ = std::move(around);
+        destination_.few_elements = few_elements;
+        return result;
     }
 
     std::optional<Value> try_constant(const Node& node) {
@@ -89,7 +117,7 @@ class Emitter {
             return value ? constant(*value) : Code{"e.fail(constant)"};
         }
         switch (node.kind) {
-            case Node::Kind::name: return {is_local(node.name) ? "k_" + node.name : "e.i"};
+            case Node::Kind::name: return variable(node.name);
             case Node::Kind::call: return draws(node) ? draw(node) : call(node);
             case Node::Kind::comparison: return comparison(node);
             case Node::Kind::both:
@@ -197,7 +225,7 @@ class Emitter {
     Destination destination_;
     ElementProgram program_;
     std::vector<std::string> locals_;
-    int draws_ = 0;
+    int draws_ = 0, inlined_ = 0;
 };
 
 }  // namespace
@@ -213,6 +241,11 @@ std::string ElementProgram::describe_problem(int code) const {
         "the value does not fit the buffer's type",
     };
     return static_cast<size_t>(code) <= messages.size() ? messages.at(code - 1) : constant_problem;
+}
+
+bool needs_device(const Node& expression, const Scope& scope) {
+    std::set<const Node*> seen;
+    return reaches_device_value(expression, scope, seen);
 }
 
 ElementProgram emit_cuda(const Node& expression, const Scope& scope,

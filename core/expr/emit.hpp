@@ -43,6 +43,9 @@ struct Destination {
 ElementProgram emit_cuda(const Node& expression, const Scope& scope,
                          const std::function<bool(const Operand&)>& holds_floats, Destination destination);
 
+/// Whether it, or a definition that it uses, has `i`, an element of a buffer, a random value or a sum in it.
+bool needs_device(const Node& expression, const Scope& scope);
+
 /// elements.cuh, for other device code that reads Views.
 std::string_view element_access_source();
 

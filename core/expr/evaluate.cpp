@@ -127,6 +127,8 @@ class Evaluator {
 
 std::optional<Value> Scope::find(const std::string&) const { return std::nullopt; }
 
+const Node* Scope::definition(const std::string&) const { return nullptr; }
+
 std::vector<int64_t> Scope::shape(const std::string& buffer) const {
     throw Error(formatted("the shape of '{}' is not known here", buffer));
 }

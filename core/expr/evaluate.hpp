@@ -14,6 +14,8 @@ class Scope {
     virtual ~Scope() = default;
 
     virtual std::optional<Value> find(const std::string& name) const;
+    /// The expression that the name stands for, if it is one. It may then depend on the element index.
+    virtual const Node* definition(const std::string& name) const;
     virtual std::vector<int64_t> shape(const std::string& buffer) const;
     /// Only a scope that holds data on the host has elements.
     virtual Value element(const std::string& buffer, const std::string& field, int64_t index) const;

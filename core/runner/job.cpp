@@ -22,6 +22,24 @@ std::vector<fs::path> paths_from_json(const Json& list) {
     return {texts.begin(), texts.end()};
 }
 
+/// A source whose name depends on the point makes only that point `invalid`.
+void check_sources(const Experiment& experiment, SourceStore& sources) {
+    std::vector<const LaunchSpec*> launches;
+    if (experiment.reference) launches = launches_of(experiment.reference->body);
+    for (const Variant& variant : experiment.variants)
+        for (const LaunchSpec* launch : launches_of(variant.body)) launches.push_back(launch);
+    for (const LaunchSpec* launch : launches) {
+        const fs::path path = experiment.locate(launch->source.text());
+        if (!launch->source.names().empty() || sources.read(path) != nullptr) continue;
+        std::vector<std::string> beside;
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), ignored))
+            if (entry.path().extension() == path.extension()) beside.push_back(entry.path().filename().string());
+        throw Refusal(formatted("{}: cannot read the source {}{}", launch->source.place(), path.string(),
+                                suggestion(path.filename().string(), beside)));
+    }
+}
+
 void check_assignments(const Overrides& overrides, const std::vector<Experiment>& experiments) {
     std::set<std::string> axes;
     for (const Experiment& experiment : experiments) {
@@ -72,6 +90,7 @@ std::vector<Experiment> load_experiments(const Job& job, SourceStore& sources) {
             if (earlier.name == experiment.name)
                 throw Refusal(formatted("{} and {} are both called '{}'; give one a 'name' of its own",
                                         earlier.file.string(), config.string(), earlier.name));
+        check_sources(experiment, sources);
         experiments.push_back(std::move(experiment));
     }
     check_assignments(overrides, experiments);

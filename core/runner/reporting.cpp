@@ -60,8 +60,11 @@ Report from_flag(const std::string& flag) {
              path.empty() || path == "-" ? path : fs::absolute(path).string()}};
 }
 
-Report from_table(const Json& table, const Experiment& experiment) {
-    Report report{{absolute_if_path(table["plugin"].text(), experiment.file.parent_path())}, experiment.name};
+Report from_table(const Experiment& experiment, size_t index) {
+    const Json& table = experiment.reports.items().at(index);
+    Report report{{absolute_if_path(table["plugin"].text(), experiment.file.parent_path())},
+                  experiment.name,
+                  experiment.report_places.at(index)};
     for (const auto& [key, value] : table.members()) {
         if (key == "path") report.request.path = value.text();
         if (key != "path" && key != "plugin") report.request.options.emplace_back(key, value.display());
@@ -97,7 +100,10 @@ std::vector<std::string> check_in_child(const std::vector<Report>& reports) {
     if (!result.exit.success()) throw Refusal("the process that loads the reporters " + result.exit.describe());
     // Its answer is the last line, whatever a plugin has printed on being loaded.
     const Json answer = Json::parse(split(result.output, '\n').back());
-    if (answer.has("refusal")) throw Refusal(answer["refusal"].text());
+    if (answer.has("refusal")) {
+        const std::string& place = reports.at(answer["paths"].items().size()).place;
+        throw Refusal(place + (place.empty() ? "" : ": ") + answer["refusal"].text());
+    }
     return answer["paths"].texts();
 }
 
@@ -105,12 +111,11 @@ int check_reporters(const Json& requests) {
     Json answer, paths;
     try {
         for (const Json& request : requests.items()) paths.push(check_reporter(request_from(request)).default_path);
-        answer.set("paths", paths);
     } catch (const Refusal& refusal) {
         answer.set("refusal", refusal.what());
     }
     std::fflush(stdout);
-    print("\n" + answer.dump());
+    print("\n" + answer.set("paths", paths).dump());
     return 0;
 }
 
@@ -134,7 +139,8 @@ std::vector<Report> choose_reports(const ReportFlags& flags, const std::vector<E
     std::vector<Report> reports;
     for (const std::string& flag : flags.reports) reports.push_back(from_flag(flag));
     for (const Experiment& experiment : experiments)
-        for (const Json& table : experiment.reports.items()) reports.push_back(from_table(table, experiment));
+        for (size_t index = 0; index < experiment.report_places.size(); ++index)
+            reports.push_back(from_table(experiment, index));
     const size_t asked_for = reports.size();
     for (const std::string& name : defaults) reports.push_back({{name}});
     for (const std::string& option : flags.options) apply_option(option, reports);

@@ -14,6 +14,7 @@ namespace kernelab {
 struct Report {
     ReportRequest request;
     std::string experiment;  ///< If set, the reporter sees only this experiment.
+    std::string place;       ///< Of its [[report]] table, if it has one.
 };
 
 /// The arguments of --report (NAME[=PATH]) and --report-option (NAME.KEY=VALUE).

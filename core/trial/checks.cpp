@@ -47,6 +47,8 @@ std::string describe_mismatch(const Pending& check, const Tally& tally, uint8_t 
     std::string remark;
     if (!check.buffer->initial && got == repeated(poison) >> (64 - 8 * size_of(type))) {
         remark = " (never written)";
+    } else if (expectation.field.starts_with('(')) {
+        remark = " (to give a field a tolerance, name it: expect = { x = \"reference\" })";
     } else if (!expectation.atols && expectation.atol + expectation.rtol > 0 &&
                std::isfinite(to_double(type, got) - to_double(type, expected))) {
         remark =

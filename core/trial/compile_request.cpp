@@ -9,7 +9,7 @@ namespace kernelab {
 namespace {
 
 std::string architecture(const Pattern& pattern, const Bindings& bindings, const DeviceInfo& device) {
-    const std::string given = pattern.expand(bindings);
+    std::string given = pattern.expand(bindings);
     const bool exact = given.ends_with('a');
     const size_t suffix = exact || given.ends_with('f') ? 1 : 0;
     const auto cc = given.starts_with("sm_") ? parse_integer(given.substr(3, given.size() - 3 - suffix)) : std::nullopt;

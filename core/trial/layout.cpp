@@ -1,11 +1,15 @@
 #include "trial/layout.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace kernelab {
 namespace {
+
+constexpr std::string_view byte_prefix = "(byte ";
 
 [[noreturn]] void fail(const BufferSpec& buffer, const std::string& cause) {
     throw PointFailure(Status::invalid, formatted("{}: the buffer '{}' {}", buffer.place, buffer.name, cause));
@@ -15,14 +19,6 @@ void collect_fields(const expr::Node& node, const std::string& buffer, std::set<
     if (node.kind == expr::Node::Kind::element && reference_operand(node.name).value_or(node.name) == buffer)
         fields.insert(node.field);
     for (const expr::Node& operand : node.operands) collect_fields(operand, buffer, fields);
-}
-
-/// A letter or two and a width, as in f31 or int33, is a misspelt number type and not a struct.
-bool looks_numeric(const std::string& name) {
-    const std::string stem = to_lower(name.substr(0, name.find_first_of("0123456789")));
-    return stem.size() < name.size() && is_digit(name.back()) &&
-           (stem == "f" || stem == "i" || stem == "u" || stem == "bf" || stem == "int" || stem == "uint" ||
-            stem == "float");
 }
 
 }  // namespace
@@ -40,6 +36,11 @@ std::string Layout::type_name() const {
 View Layout::view(Address address, const std::string& field) const {
     if (scalar && field.empty()) return {address, element_size, static_cast<int64_t>(*scalar)};
     if (scalar) fail(*spec, formatted("holds {}, which has no field '{}'", type_name(), field));
+    if (field.starts_with(byte_prefix)) {
+        const int64_t offset =
+            parse_integer(field.substr(byte_prefix.size(), field.size() - byte_prefix.size() - 1)).value();
+        return {address + offset, element_size, static_cast<int64_t>(ScalarType::u8)};
+    }
     for (const FieldLayout& known : structure.fields) {
         if (known.name != field) continue;
         if (known.type.is_pointer || !known.type.numeric || known.type.numeric->lanes != 1 ||
@@ -52,6 +53,18 @@ View Layout::view(Address address, const std::string& field) const {
          formatted("holds {} structs, so its values go field by field, as in {{ x = \"uniform\" }}", type_name()));
 }
 
+std::vector<std::string> Layout::unnamed_bytes() const {
+    std::vector<std::string> names;
+    for (int64_t offset = 0; offset < element_size; ++offset) {
+        const auto covers = [&](const FieldLayout& field) {
+            return offset >= field.offset && offset < field.offset + field.type.size;
+        };
+        if (std::none_of(structure.fields.begin(), structure.fields.end(), covers))
+            names.push_back(formatted("{}{})", byte_prefix, offset));
+    }
+    return names;
+}
+
 std::string Layout::element_name(int64_t index, const std::string& field) const {
     return formatted("{}[{}]{}{}", name(), index, field.empty() ? "" : ".", field);
 }
@@ -59,8 +72,6 @@ std::string Layout::element_name(int64_t index, const std::string& field) const 
 std::optional<LayoutQuery> layout_query(const BufferSpec& buffer, const Variant& variant, const Bindings& bindings) {
     const std::string type = bindings.type_name(buffer);
     if (parse_vector_type(type)) return std::nullopt;
-    if (looks_numeric(type))
-        fail(buffer, formatted("has the unknown type '{}'{}", type, suggestion(type, scalar_type_names())));
 
     std::set<std::string> fields;
     for (const BufferSpec& other : variant.buffers) {

@@ -38,6 +38,9 @@ struct Layout {
     /// Throws PointFailure if they are not numbers.
     View view(Address address, const std::string& field) const;
 
+    /// Names for view() of each byte of a struct that lies in none of its known fields: "(byte 12)".
+    std::vector<std::string> unnamed_bytes() const;
+
     /// "out[999]", "spheres[3].radius".
     std::string element_name(int64_t index, const std::string& field) const;
 };

@@ -18,8 +18,7 @@ std::vector<std::string> rehearse(const Experiment& experiment, const Point& poi
     Places places;
     for (const Layout& layout : layouts) {
         places.emplace(layout.name(), Placed{&layout, 0, layout.count});
-        for (const auto* sources : {&layout.spec->init, &layout.spec->expect})
-            for (const ValueSource& source : *sources) element_program(source, layout, bindings, layouts);
+        check_values(layout, bindings, layouts, experiment);
     }
     program.bind(places, target.info, nullptr);
     try {

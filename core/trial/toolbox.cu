@@ -104,6 +104,13 @@ __global__ void measure_values(Tally* tally, View values, integer count, real sc
     tally->add(own);
 }
 
+// Doubles cannot tell large integers apart, so they are subtracted as integers.
+__device__ real integer_distance(View view, bits a, bits b) {
+    const bits x = view.as_integer(a), y = view.as_integer(b);
+    const bool x_is_larger = view.type == u64 ? x > y : integer(x) > integer(y);
+    return real(x_is_larger ? x - y : y - x);
+}
+
 // Counts the elements outside their tolerance, and sums the squares of the errors times `weight`.
 __global__ void compare_values(Tally* tally, View got, View expected, integer count, real rtol, real atol,
                                const real* atols, real weight) {
@@ -118,8 +125,7 @@ __global__ void compare_values(Tally* tally, View got, View expected, integer co
             own.note(i);
             continue;
         }
-        // Integers that differ are at least 1 apart, also where doubles cannot tell them apart.
-        const real error = fmax(fabs(a - b), got.is_float() ? 0.0 : 1.0);
+        const real error = got.is_float() ? fabs(a - b) : integer_distance(got, got_bits, expected_bits);
         own.largest = fmax(own.largest, error);
         own.squares += (error * weight) * (error * weight);
         if (!(error <= (atols != nullptr ? atols[i] : atol) + rtol * fabs(b))) own.note(i);

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
+#include "trial/checks.hpp"
 #include "trial/compile_request.hpp"
 #include "trial/data_files.hpp"
 
@@ -34,16 +35,10 @@ double default_rtol(ScalarType type) {
     }
 }
 
-double tolerance(const Formula& formula, const Bindings& bindings) {
+double read_tolerance(const Formula& formula, const Bindings& bindings) {
     const double value = formula.real(bindings);
     if (!(value >= 0) || std::isinf(value)) formula.fail("a tolerance is finite and not negative");
     return value;
-}
-
-bool differs_by_element(const expr::Node& node) {
-    if (node.kind == expr::Node::Kind::element || (node.kind == expr::Node::Kind::name && node.name == "i"))
-        return true;
-    return std::any_of(node.operands.begin(), node.operands.end(), differs_by_element);
 }
 
 [[noreturn]] void fail(const ValueSource& source, const Layout& layout, const std::string& cause) {
@@ -75,6 +70,20 @@ std::optional<expr::ElementProgram> element_program(const ValueSource& source, c
     } catch (const Error& error) {
         fail(source, layout, error.what());
     }
+}
+
+void check_values(const Layout& layout, const Bindings& bindings, const std::vector<Layout>& layouts,
+                  const Experiment& experiment) {
+    const BufferSpec& spec = *layout.spec;
+    for (const auto* sources : {&spec.init, &spec.expect}) {
+        for (const ValueSource& source : *sources) {
+            element_program(source, layout, bindings, layouts);
+            if (source.kind == Kind::file) read_data_file(experiment.locate(source.file.expand(bindings)), layout);
+        }
+    }
+    if (spec.rtol) read_tolerance(*spec.rtol, bindings);
+    if (spec.atol && !expr::needs_device(spec.atol->node(), bindings)) read_tolerance(*spec.atol, bindings);
+    if (spec.max_mismatches) spec.max_mismatches->count(bindings);
 }
 
 CompileRequest element_request(const expr::ElementProgram& program, const Target& target) {
@@ -143,13 +152,20 @@ void ValueMaker::make_expectations(Buffer& buffer) const {
         }
         const Address values = (source.kind == Kind::reference ? buffer.from_reference : buffer.expected)->address();
         if (source.kind != Kind::reference) produce(source, layout, values);
-        if (layout.scalar || !source.field.empty() || layout.structure.fields.empty()) {
+        if (layout.scalar || !source.field.empty()) {
             buffer.expectations.push_back(expectation(buffer, source.field, values));
             continue;
         }
-        // Whole structs are compared in the fields that the config names; the rest may be padding.
+        // Of whole structs, the fields that the config names have a tolerance. Other bytes must match, if not padding.
         for (const FieldLayout& field : layout.structure.fields)
             buffer.expectations.push_back(expectation(buffer, field.name, values));
+        for (const std::string& byte : layout.unnamed_bytes()) {
+            const View view = layout.view(values, byte);
+            toolbox_.queue("find_unwritten", layout.count, view, repeated(reference_poison), view,
+                           repeated(reference_poison), layout.count);
+            if (toolbox_.finish().front().count < static_cast<uint64_t>(layout.count))
+                buffer.expectations.push_back({byte, view});
+        }
     }
 }
 
@@ -168,16 +184,16 @@ Expectation ValueMaker::expectation(Buffer& buffer, const std::string& field, Ad
     result.finite = sizes.count;
     result.rms = sizes.count > 0 ? scale * std::sqrt(sizes.squares / static_cast<double>(sizes.count)) : 0;
 
-    result.rtol = spec.rtol ? tolerance(*spec.rtol, bindings_) : default_rtol(result.values.scalar());
+    result.rtol = spec.rtol ? read_tolerance(*spec.rtol, bindings_) : default_rtol(result.values.scalar());
     result.atol = result.rtol * result.rms;
     if (spec.max_mismatches) result.max_mismatches = spec.max_mismatches->count(bindings_);
-    if (spec.atol && differs_by_element(spec.atol->node())) {
+    if (spec.atol && expr::needs_device(spec.atol->node(), bindings_)) {
         result.atols = toolbox_.device.allocate(layout.count * sizeof(double), MemoryKind::device,
                                                 "the tolerances of " + layout.name());
         compute({Kind::expression, field, spec.atol}, layout,
                 {result.atols->address(), sizeof(double), static_cast<int64_t>(ScalarType::f64)});
     } else if (spec.atol) {
-        result.atol = tolerance(*spec.atol, bindings_);
+        result.atol = read_tolerance(*spec.atol, bindings_);
     }
     return result;
 }

@@ -10,6 +10,10 @@ namespace kernelab {
 std::optional<expr::ElementProgram> element_program(const ValueSource& source, const Layout& layout,
                                                     const Bindings& bindings, const std::vector<Layout>& layouts);
 
+/// Tries all about a buffer's values that needs no device: its expressions, files and tolerances.
+void check_values(const Layout& layout, const Bindings& bindings, const std::vector<Layout>& layouts,
+                  const Experiment& experiment);
+
 CompileRequest element_request(const expr::ElementProgram& program, const Target& target);
 
 /// Gives buffers their initial and expected values. Those that an expression reads must have theirs already.

@@ -46,6 +46,14 @@ class CommandsTest(ProgramTest):
             with self.subTest(arguments):
                 self.assertIn(words, self.refusal(*arguments))
 
+    def test_a_missing_source_and_an_unknown_reporter_are_refused_with_their_line(self):
+        self.write("kernel.cu", "__global__ void k() {}")
+        variant = '\nvariant = [{ source = "kernel.cu", kernel = "k", grid = 1, block = 1 }]\n'
+        self.write("k.toml", "seed = 1" + variant.replace("kernel.cu", "kernal.cu"))
+        self.assertRegex(self.refusal("run", "k.toml"), r"k.toml:2: .*did you mean 'kernel.cu'")
+        self.write("k.toml", "seed = 1" + variant + 'report = [{ plugin = "cvs" }]')
+        self.assertRegex(self.refusal("run", "k.toml"), r"k.toml:3: .*csv")
+
     def test_without_a_gpu_auto_says_so_and_gpu_is_refused(self):
         hidden = {"CUDA_VISIBLE_DEVICES": "-1"}
         result = self.kernelab("run", CASES / "memory_spaces.toml", env=hidden)

@@ -213,6 +213,36 @@ class RunChecks(ProgramTest):
         self.expect(records["moved_wrong"], "wrong", "bodies[0].position.x")
         self.expect(records["moved_input"], "wrong", "input", "50 of 50")
 
+    def test_a_struct_from_the_reference_is_compared_in_its_unnamed_fields_too(self):
+        self.write("p.cu", "struct P { char c; int y; };\n__global__ void k(P* p, int y) { p->c = 1; p->y = y; }")
+        records = self.outcomes(
+            """
+            buffer.p = { type = "P", shape = 1, expect = "reference" }
+            reference = { source = "p.cu", kernel = "k", grid = 1, block = 1, args = ["p", 2] }
+            launch = { source = "p.cu", kernel = "k", grid = 1, block = 1 }
+            variant = [{ args = ["p", 2] }, { name = "other", args = ["p", 3] }]
+            """,
+            status=1,
+            launch="",
+        )
+        self.expect(records["k"], "ok")
+        self.expect(records["other"], "wrong", "p[0].(byte 4) is 3, expected 2")
+
+    def test_large_integers_are_compared_exactly_and_a_let_may_use_the_index(self):
+        records = self.outcomes(
+            """
+            let = { odd = "i % 2", error = "sum(odd * k for k in range(3))" }
+            buffer.out = { type = "i64", shape = 4, expect = "2**60 + error", atol = "3 * odd" }
+            variant = [
+                { name = "near", step = [{ fill = "out", value = "2**60" }] },
+                { name = "far", step = [{ fill = "out", value = "2**60" }], buffer.out.atol = 2 },
+            ]
+            """,
+            status=1,
+        )
+        self.expect(records["near"], "ok")
+        self.expect(records["far"], "wrong", "out[1]", "2 of 4")
+
     def test_files_in_and_out(self):
         data = np.arange(100, dtype=np.float32).reshape(4, 25)
         np.save(self.folder / "in.npy", np.asfortranarray(data.astype(">f4")))
