@@ -40,7 +40,7 @@ CommandResult run_to_end(const SpawnOptions& spawn) {
 /// Such code is slower, so no other kernel is built this way.
 CommandResult with_device_runtime(SpawnOptions spawn, const std::string& arch) {
     spawn.command.emplace_back("--relocatable-device-code=true");
-    const CommandResult compiled = run_to_end(spawn);
+    CommandResult compiled = run_to_end(spawn);
     if (!compiled.exit.success()) return compiled;
     fs::rename(spawn.folder / "__kernelab_main.cubin", spawn.folder / "__kernelab_part.cubin");
     spawn.command.resize(1);
