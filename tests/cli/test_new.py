@@ -80,6 +80,23 @@ USUAL_KERNELS = {
             auto block = cooperative_groups::this_thread_block();
             out[block.group_index().x * block.size() + block.thread_index().x] = block.thread_rank();
         }""",
+    "template_side": """
+        template <class T, int S> __global__ void flip(T* a, int n) {
+            __shared__ T patch[S][S];
+            T* mine = &a[(blockIdx.y * S + threadIdx.y) * n + blockIdx.x * S + threadIdx.x];
+            patch[threadIdx.y][threadIdx.x] = *mine;
+            __syncthreads();
+            *mine = patch[threadIdx.x][threadIdx.y];
+        }
+        void host(float* a) { flip<float, 8><<<1, dim3(8, 8)>>>(a, 8); }""",
+    "two_a_thread": """
+        constexpr int BLOCK = 64, ITEMS_PER_BLOCK = 2 * BLOCK;
+        __global__ void pairs(float* out) {
+            __shared__ float held[ITEMS_PER_BLOCK];
+            held[threadIdx.x] = held[threadIdx.x + BLOCK] = threadIdx.x;
+            __syncthreads();
+            out[threadIdx.x] = held[2 * threadIdx.x + 1];
+        }""",
     "several": """
         __global__ void hello() {}
         __global__ void one_block(float* i, int n) { if (threadIdx.x < n) i[threadIdx.x] = 1; }

@@ -39,6 +39,23 @@ std::optional<int64_t> literal_block_size(std::span<const jit::Token> tokens) {
     return std::nullopt;
 }
 
+/// The template argument for a parameter that is named like a block's size, or is the side of a square array.
+std::optional<int64_t> template_block_size(const SurveyedKernel& kernel) {
+    const std::vector<jit::Token> name = jit::tokenize(kernel.name);
+    const size_t open = std::find(name.begin(), name.end(), "<") - name.begin();
+    if (open == name.size()) return std::nullopt;
+    const auto arguments =
+        jit::split_at_commas(std::span(name).subspan(open + 1, jit::closer_of(name, open) - open - 1));
+    const std::vector<std::string>& parameters = kernel.declaration.template_parameters;
+    const std::string code = jit::spelt(kernel.declaration.tokens);
+    for (size_t at = 0; at < std::min(arguments.size(), parameters.size()); ++at) {
+        const std::string parameter = jit::parameter_name(parameters[at]);
+        const bool is_side = code.find(formatted("[{0}][{0}", parameter)) != std::string::npos;
+        if (is_side || is_block_name(parameter)) return parse_integer(jit::spelt(arguments[at]));
+    }
+    return std::nullopt;
+}
+
 /// Cooperative groups read every axis to rank a thread, so with them only the source tells which axes matter.
 bool may_use_axis(const jit::SourceTree& tree, int axis) {
     if (axis == 0 || !tree.names.contains("cooperative_groups")) return true;
@@ -117,9 +134,11 @@ Geometry guess_geometry(const jit::SourceTree& tree, const jit::Outline& outline
         if (!is_block_name(name) && !is_count_name(name)) continue;
         const std::optional<int64_t> value =
             is_guessed ? parse_integer(macro->value) : constant_value(tree, outline, name);
-        if (value >= 4 && is_block_name(name) && fits(*value)) side = {*value, is_guessed ? name : ""};
+        if (value >= 4 && is_block_name(name) && !name_mentions(name, "elem item") && fits(*value))
+            side = {*value, is_guessed ? name : ""};
         if (value && is_count_name(name)) geometry.fixed_count = std::max(*value, geometry.fixed_count.value_or(0));
     }
+    if (const int64_t size = template_block_size(kernel).value_or(0); size >= 4 && fits(size)) side = {size};
     if (const std::optional<int64_t> size = literal_block_size(kernel.declaration.tokens); size > 0 && fits(*size))
         side = {*size};
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
