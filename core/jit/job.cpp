@@ -11,7 +11,7 @@ namespace kernelab::jit {
 namespace {
 
 /// Raise this when a change in this folder alters what some request compiles to.
-constexpr int64_t revision = 9;
+constexpr int64_t revision = 11;
 
 void add_all(Hasher& hasher, const std::vector<std::string>& texts) {
     hasher.add(static_cast<int64_t>(texts.size()));
@@ -41,7 +41,7 @@ Job::Job(const CompileRequest& given, const Options& translated, const SourceTre
 
     for (const std::string& name : request.withheld) {
         const auto has_name = [&](const Macro& macro) { return macro.name == name; };
-        if (tree.tested.contains(name) && std::none_of(macros.begin(), macros.end(), has_name) &&
+        if (!tree.tested.empty() && tree.names.contains(name) && std::none_of(macros.begin(), macros.end(), has_name) &&
             std::none_of(options.defines.begin(), options.defines.end(), has_name))
             withheld.push_back(name);
     }

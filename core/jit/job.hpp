@@ -18,7 +18,7 @@ struct Job {
     const SourceTree& tree;
     std::string arch;
     std::vector<Macro> macros;          ///< Those of the request that the code could use, by name.
-    std::vector<std::string> withheld;  ///< Those of the request that the code tests.
+    std::vector<std::string> withheld;  ///< Those of the request that the code may test.
 
     std::string key() const;
 

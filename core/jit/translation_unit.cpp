@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "jit/assembly.hpp"
+#include "jit/source/macros.hpp"
 
 namespace kernelab::jit {
 namespace {
@@ -143,7 +144,7 @@ class UnitWriter {
                                                           macro.name));
         } else if (is_one_of(words[0].text, "if ifdef ifndef elif elifdef elifndef")) {
             for (const std::string& name : job_.withheld)
-                if (std::find(words.begin(), words.end(), name) != words.end())
+                if (tests(words, name))
                     return formatted("#{} {}()", words[0].text.starts_with("if") ? "if" : "elif",
                                      add_trap(formatted("the source tests {0}, but a [problem] name is not a macro; "
                                                         "pass it with defines = {{ {0} = \"{0}\" }}",
@@ -152,10 +153,23 @@ class UnitWriter {
         return "";
     }
 
+    /// Whether a conditional directive depends on the name, itself or through the source's macros.
+    bool tests(const std::vector<Token>& words, const std::string& name) {
+        if (!is_one_of(words[0].text, "if elif")) return words[1] == name;
+        if (!source_macros_) source_macros_.emplace(job_.tree);
+        // The value of the source's own macro is its own affair; asking whether there is one invites the config's.
+        if (source_macros_->has(name) && std::count(words.begin(), words.end(), "defined") == 0) return false;
+        NameSet settled;
+        for (const Macro& macro : job_.macros) settled.insert(macro.name);
+        for (const Macro& macro : job_.options.defines) settled.insert(macro.name);
+        return source_macros_->always_reaches(std::span(words).subspan(1), name, settled);
+    }
+
     const Job& job_;
     const Removals& removals_;
     Target target_;
     std::vector<Macro> macros_;  ///< Those that only the user's files see.
+    std::optional<MacroTable> source_macros_;
     TranslationUnit unit_;
 };
 

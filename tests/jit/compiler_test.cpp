@@ -63,6 +63,14 @@ TEST_CASE("a source that would defeat a macro is invalid, if the preprocessor ge
     CHECK_SAYS(with("#ifndef N\n#endif"), "invalid a.cu:1: the source tests N");
     CHECK_SAYS(with("#if 0\n#elif N > 4\n#endif"), "invalid a.cu:2: the source tests N");
     CHECK(with("#if 0\n#if N > 4\n#endif\n#endif") == "ok direct");
+    CHECK_SAYS(with("#define BIG (N > 3)\n#define SMALL !BIG\n#if SMALL\n#endif"),
+               "invalid a.cu:3: the source tests N");
+    CHECK(with("#define BIG (N > 3)\n#if defined(BIG) && defined BIG\n#endif\n#ifdef BIG\n#endif") == "ok direct");
+    CHECK(with("#define ODD(N) (N % 2)\n#if ODD(3)\n#endif") == "ok direct");
+    CHECK(with("#ifndef BLOCK\n#define BLOCK N\n#endif\n#if BLOCK > 4\n#endif") == "ok direct");
+    CHECK(with("#if 0\n#define SIDE N\n#else\n#define SIDE 4\n#endif\n#if SIDE\n#endif") == "ok direct");
+    CHECK(with("#define N 5\n#if N > 3\n#endif\n#undef N") == "ok direct");
+    CHECK_SAYS(with("#if !defined(N)\n#define N 5\n#endif\n#undef N"), "invalid a.cu:1: the source tests N");
     CHECK_SAYS(with("constexpr int BLOCK = 32;"), "the config makes BLOCK a macro");
 }
 

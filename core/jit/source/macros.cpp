@@ -83,6 +83,22 @@ void MacroTable::add_words(std::string_view name, NameSet& words) const {
     }
 }
 
+bool MacroTable::always_reaches(std::span<const Token> condition, std::string_view word, NameSet& settled) const {
+    const auto reaches = [&](const Definition& each) {
+        return std::count(each.parameters.begin(), each.parameters.end(), word) == 0 &&
+               always_reaches(each.body, word, settled);
+    };
+    for (size_t at = 0; at < condition.size(); ++at) {
+        if (condition[at] == word) return true;
+        const bool is_only_named = (at > 0 && condition[at - 1] == "defined") ||
+                                   (at > 1 && condition[at - 2] == "defined" && condition[at - 1] == "(");
+        const auto found = definitions_.find(condition[at].text);
+        if (is_only_named || found == definitions_.end() || !settled.insert(found->first).second) continue;
+        if (std::all_of(found->second.begin(), found->second.end(), reaches)) return true;
+    }
+    return false;
+}
+
 std::string MacroTable::expand(std::span<const Token> tokens) const {
     Expansion state;
     expand(tokens, state);

@@ -19,6 +19,10 @@ class MacroTable {
     /// Adds the words and punctuation of all the name's definitions, and of the macros that those use.
     void add_words(std::string_view name, NameSet& words) const;
 
+    /// Whether evaluating this condition of an #if comes to `word`, whichever definitions its macros have. The
+    /// names in `settled` are not expanded; those that are get added to it.
+    bool always_reaches(std::span<const Token> condition, std::string_view word, NameSet& settled) const;
+
     /// The tokens as text, with each macro replaced by the definition that suits CUDA best. Good enough to find
     /// the names in, but never compiled. It is cut short if it grows too long.
     std::string expand(std::span<const Token> tokens) const;
