@@ -10,7 +10,8 @@ __global__ void __launch_bounds__(consumer_threads + 32)
     auto& ring = dynamic_shared<Ring<Stage<bf16>, 4>>();
     const int steps = ceil_div(k, tile_k);
 
-    start_ring(ring);
+    if (threadIdx.x == 0) ring.init(cluster_blocks * consumer_warps);
+    sync_cluster();  // Neither block may use the other's barriers before they exist...
 
     if (threadIdx.x < consumer_threads) {
         const int row = warpgroup_row();
@@ -29,4 +30,5 @@ __global__ void __launch_bounds__(consumer_threads + 32)
     } else if (threadIdx.x == consumer_threads) {
         produce(ring, a, b, m, n, steps);
     }
+    sync_cluster();  // ...or after they are gone.
 }

@@ -90,7 +90,8 @@ __global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
     PartsRing& ring = dynamic_shared<PartsRing>();
     const int steps = ceil_div(k, group_values);
 
-    start_ring(ring);
+    if (threadIdx.x == 0) ring.init(cluster_blocks * consumer_warps);
+    sync_cluster();
 
     if (threadIdx.x < consumer_threads) {
         grow_registers_to<consumer_registers>();
@@ -99,4 +100,5 @@ __global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
         shrink_registers_to<producer_registers>();
         if (threadIdx.x == consumer_threads) produce(ring, a_parts, b_parts, m, n, steps);
     }
+    sync_cluster();
 }
