@@ -44,13 +44,13 @@ SQUARES = {f"{n}²": {"rows": n, "cols": n} for n in (8192, 8191)}
 BODIES = {"2^17 bodies": {"n": 2**17}}
 CONTESTS = [
     Contest("Sum", "reduction", "single_pass", "cub", SUMS),
+    Contest("Transpose, f32", "transpose", "vectorised", "cublas", {"8192²": SQUARES["8192²"]}, ceiling="copy"),
     Contest("Transpose, f32", "transpose", "aligned_stores", "cublas", SQUARES, ceiling="copy"),
     Contest("Matmul, FP32 on CUDA cores", "matmul", "tma_pipeline", "cublas", cubes()),
     Contest("Matmul, FP32 split onto tensor cores", "matmul_split", "split", "cublas", cubes(spread=0)),
     Contest("Matmul, BF16", "matmul_bf16", "overlapped", "cublas", cubes()),
     Contest("Ray tracer", "raytracer", "tile_culling", "global_memory", {"2048², 2,000 spheres": {"count": 2000}}),
     Contest("N-body", "nbody", "folded_mass", None, BODIES),
-    Contest("N-body, each pair computed once and counted twice", "nbody", "symmetric", None, BODIES),
 ]
 
 
@@ -58,7 +58,7 @@ def run(program: Path, experiment: str, folder: Path) -> list[Record]:
     command = [str(program), "run", experiment, "--device", "gpu", "--out", str(folder), "--report", "jsonl=-"]
     for contest in CONTESTS:
         for variant in (contest.ours, contest.rival, contest.ceiling):
-            if variant and contest.experiment == experiment:
+            if variant and contest.experiment == experiment and variant not in command[3:]:
                 command += ["--variant", variant]
     result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     if not result.stdout:
