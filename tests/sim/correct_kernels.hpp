@@ -16,11 +16,27 @@ inline void check_kernels(Rig rig, const std::vector<std::string>& kernels) {
 }
 
 inline void check_control_kernels(const std::shared_ptr<Device>& device, const std::vector<std::string>& options = {}) {
-    check_kernels(Rig("control.cu", device, options),
-                  {"nested_loops", "jump_table", "recursion", "function_pointers", "shuffle_across_branches",
-                   "exchange_after_exits", "lane_waits_for_lane", "shared_lock", "busy_wait", "flag_between_warps",
-                   "last_block_sums", "blocks_wait_for_later_ones", "named_barriers", "warp_exchanges",
-                   "shared_atomics", "speculative_load", "unused_garbage", "async_copies"});
+    check_kernels(Rig("control.cu", device, options), {"nested_loops",
+                                                       "jump_table",
+                                                       "recursion",
+                                                       "function_pointers",
+                                                       "shuffle_across_branches",
+                                                       "exchange_after_exits",
+                                                       "lane_waits_for_lane",
+                                                       "shared_lock",
+                                                       "busy_wait",
+                                                       "flag_between_warps",
+                                                       "last_block_sums",
+                                                       "blocks_wait_for_later_ones",
+                                                       "named_barriers",
+                                                       "warp_exchanges",
+                                                       "shared_atomics",
+                                                       "compare_and_swap_loop",
+                                                       "volatile_data_behind_a_flag",
+                                                       "set_in_pieces",
+                                                       "speculative_load",
+                                                       "unused_garbage",
+                                                       "async_copies"});
 }
 
 inline void check_library_kernels(const std::shared_ptr<Device>& device, const std::vector<std::string>& options = {}) {

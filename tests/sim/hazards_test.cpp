@@ -20,9 +20,9 @@ TEST_CASE("a race names both threads, both lines and the variable") {
 
 TEST_CASE("races between warps are found") {
     Rig rig("hazards.cu");
-    for (const char* kernel :
-         {"no_barrier_before_reuse", "warp_barrier_between_warps", "atomics_before_zeroing_ends",
-          "wide_read_of_a_byte_being_written", "copy_awaited_after_the_barrier", "selected_read"}) {
+    for (const char* kernel : {"no_barrier_before_reuse", "warp_barrier_between_warps", "atomics_before_zeroing_ends",
+                               "wide_read_of_a_byte_being_written", "copy_awaited_after_the_barrier", "selected_read",
+                               "owner_adds_before_the_others", "last_adder_reads_too_soon", "volatile_between_warps"}) {
         CHECK_SAYS(rig.fault(kernel, two_warps), "is in a race");
     }
     CHECK_SAYS(rig.fault("named_barrier_leaves_a_warp_out", {{1}, {96}}), "is in a race");

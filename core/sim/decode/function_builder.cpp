@@ -50,6 +50,7 @@ Function FunctionBuilder::build() {
     for (const ptx::Statement& statement : syntax.statements) function.code.push_back(decode(statement));
     function.code.push_back(decode({.opcode = "ret"}));  // Control may fall off the end.
     lay_out(function);
+    mark_idioms(function, register_count_);
     mark_speculative_loads(function, register_count_);
     place_registers(function, register_count_);
     return std::move(function);

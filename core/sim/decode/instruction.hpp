@@ -92,10 +92,13 @@ struct Instruction {
     bool ftz = false, saturate = false, relu = false;
 
     Space space = Space::generic;
-    bool is_strong = false;               ///< Volatile or atomic, so that other strong accesses do not race with it.
-    bool releases = false;                ///< What the thread did before is visible to whoever sees this.
-    bool polls = false;                   ///< Reads, and uses, a value that other threads may be changing.
-    uint32_t bytes = 0;                   ///< What each lane accesses.
+    bool is_strong = false;         ///< Volatile or atomic, so that other strong accesses do not race with it.
+    bool assumes_lockstep = false;  ///< A volatile read of data, which is strong only within its warp.
+    bool swaps = false;             ///< An atomic compare-and-swap.
+    bool edits_bits = false;  ///< `and`, `or`, or a store of their result, which counts as a write whatever went in.
+    bool releases = false;    ///< What the thread did before is visible to whoever sees this.
+    bool polls = false;       ///< Reads, and uses, a value that other threads may be changing.
+    uint32_t bytes = 0;       ///< What each lane accesses.
     std::array<int32_t, 2> offsets = {};  ///< Added to the first and second address.
 
     std::array<uint32_t, 2> patterns = {};  ///< For each address, where a block remembers its Pattern.

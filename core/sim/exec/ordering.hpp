@@ -43,13 +43,17 @@ class Ordering {
 
     /// Which flag a thread has seen is not tracked: any atomic or volatile read acquires all that has been fenced.
     void fence(int warp) { release(warp, fenced_); }
-    void read_flag(int warp) { acquire(warp, fenced_); }
+    void read_flag(int warp) {
+        acquire(warp, fenced_);
+        flag_times_[warp] = now_;
+    }
+    bool has_read_flag(int warp) const { return is_recent(flag_times_[warp]); }
 
   private:
     uint32_t now_ = 1, epoch_ = 1;
     std::vector<Knowledge> of_warps_;
     std::vector<std::vector<Lanes<uint32_t>>> of_lanes_;
-    Knowledge fenced_ = {};
+    Knowledge fenced_ = {}, flag_times_ = {};
 };
 
 }  // namespace kernelab::sim

@@ -58,19 +58,21 @@ void SharedMemory::check_read(Warp& warp, const Instruction& instruction, const 
     for (const int lane : each_lane(lanes)) {
         const uint32_t first = access.offset(lane) >> cell_shift_;
         for (uint32_t cell = first; cell < first + count; ++cell) {
-            const Stamp write = cells_[cell].write;
-            if (races(write, read.of_lane(lane)))
-                report(warp, instruction, read.of_lane(lane), cell, "reads", write, "wrote");
+            const Cell& before = cells_[cell];
+            for (const Stamp write : {before.write, before.strong_writes[0], before.strong_writes[1]}) {
+                if (races(write, read.of_lane(lane)))
+                    report(warp, instruction, read.of_lane(lane), cell, "reads", write, "wrote");
+            }
         }
     }
 }
 
-void SharedMemory::record_read(Cell& cell, Stamp read) {
-    auto& [last, other] = cell.reads;
-    const auto is_near = [&](const Stamp& old) { return old.thread / warp_size == read.thread / warp_size; };
+void SharedMemory::record(Several& known, Stamp access) {
+    Stamp &last = known[0], &other = known[1];
+    const auto is_near = [&](const Stamp& old) { return old.thread / warp_size == access.thread / warp_size; };
     const bool other_matters_more = order.is_recent(other.time) && !is_near(other) && is_near(last);
-    if (last.thread != read.thread && !other_matters_more) other = last;
-    last = read;
+    if (last.thread != access.thread && !other_matters_more) other = last;
+    last = access;
 }
 
 void SharedMemory::record_logged_reads() {
@@ -83,7 +85,7 @@ void SharedMemory::record_logged_reads() {
         for (const int lane : each_lane(entry.shape == Pattern::uniform ? ends : entry.lanes)) {
             const uint32_t first = (entry.first + (deltas ? (*deltas)[lane] : lane * step)) >> cell_shift_;
             for (uint32_t cell = first; cell < first + count; ++cell)
-                record_read(cells_[cell], entry.stamp.of_lane(lane));
+                record(cells_[cell].reads, entry.stamp.of_lane(lane));
         }
     }
     logged_deltas_.clear();
@@ -98,10 +100,12 @@ void SharedMemory::make_room_in_log() {
 void SharedMemory::check_write(Warp& warp, const Instruction& instruction, Stamp write, uint32_t cell,
                                const std::byte* bytes) const {
     const Cell& before = cells_[cell];
-    if (races(before.write, write)) {
+    for (const Stamp earlier : {before.write, before.strong_writes[0], before.strong_writes[1]}) {
+        if (!races(earlier, write)) continue;
         // Threads that all store the same value, as in `found = true`, do no harm.
-        if (std::memcmp(&data_[cell << cell_shift_], bytes, 1U << cell_shift_) == 0) return;
-        report(warp, instruction, write, cell, "writes", before.write, "wrote");
+        const bool is_same = std::memcmp(&data_[cell << cell_shift_], bytes, 1U << cell_shift_) == 0;
+        if (is_same && earlier.is_strong == write.is_strong) return;
+        report(warp, instruction, write, cell, "writes", earlier, "wrote");
     }
     for (const Stamp read : before.reads) {
         if (races(read, write)) report(warp, instruction, write, cell, "writes", read, "read");
@@ -119,10 +123,14 @@ void SharedMemory::write(Warp& warp, const Instruction& instruction, const Acces
         const Stamp write = first_write.of_lane(lane);
         for (uint32_t k = 0; k < count; ++k) {
             Cell& cell = cells_[first + k];
-            if (order.is_recent(std::max({cell.write.time, cell.reads[0].time, cell.reads[1].time}))) {
+            if (order.is_recent(std::max({cell.write.time, cell.strong_writes[0].time, cell.reads[0].time}))) {
                 check_write(warp, instruction, write, first + k, &payload[lane][k << cell_shift_]);
             }
-            cell.write = write;
+            if (write.is_strong) {
+                record(cell.strong_writes, write);
+            } else {
+                cell.write = write;
+            }
         }
         copy_element(&data_[offset], payload[lane].data(), bytes);
         copy_element(&is_written_[offset], all_written.data(), bytes);

@@ -58,16 +58,21 @@ class SharedMemory {
         uint32_t time = 0;
         uint32_t thread : 10 = 0;
         uint32_t is_strong : 1 = 0;
-        uint32_t line : 21 = 0;
+        uint32_t assumes_lockstep : 1 = 0;
+        uint32_t line : 20 = 0;
 
         /// From the stamp of a warp's first lane.
-        Stamp of_lane(int lane) const { return {time, thread | static_cast<uint32_t>(lane), is_strong, line}; }
+        Stamp of_lane(int lane) const {
+            return {time, thread | static_cast<uint32_t>(lane), is_strong, assumes_lockstep, line};
+        }
     };
 
-    /// The last write, and two of the reads: from different warps if there were any.
+    /// Two of the accesses that need not be ordered among themselves: from different warps if there were any.
+    using Several = std::array<Stamp, 2>;
+
     struct Cell {
-        Stamp write;
-        std::array<Stamp, 2> reads;
+        Stamp write;  ///< The last plain one.
+        Several strong_writes, reads;
     };
 
     /// A read that is not in the cells yet. Most never get there, because a barrier comes before any write near them.
@@ -88,17 +93,23 @@ class SharedMemory {
 
     Stamp stamp(const Warp& warp, const Instruction& instruction) const {
         const uint32_t line = warp.frame->caller ? warp.user_line(instruction) : instruction.line;
-        return {order.now(), static_cast<uint32_t>(warp.thread(0)), instruction.is_strong, line};
+        return {order.now(), static_cast<uint32_t>(warp.thread(0)), instruction.is_strong, instruction.assumes_lockstep,
+                line};
     }
 
     bool races(Stamp earlier, Stamp later) const {
-        return !order.is_ordered(earlier.time, earlier.thread, later.thread) && !(earlier.is_strong && later.is_strong);
+        if (order.is_ordered(earlier.time, earlier.thread, later.thread)) return false;
+        if (!earlier.is_strong || !later.is_strong) return true;
+        // Volatile data needs no fence, but between warps it needs at least a flag.
+        const int warp = later.thread / warp_size;
+        return (earlier.assumes_lockstep || later.assumes_lockstep) && earlier.thread / warp_size != warp &&
+               !order.has_read_flag(warp);
     }
 
     void check_read(Warp& warp, const Instruction& instruction, const Access& access, Mask lanes) const;
     void check_write(Warp& warp, const Instruction& instruction, Stamp write, uint32_t cell,
                      const std::byte* bytes) const;
-    void record_read(Cell& cell, Stamp read);
+    void record(Several& known, Stamp access);
     void record_logged_reads();
     void make_room_in_log();
     [[noreturn]] void report(Warp& warp, const Instruction& instruction, Stamp later, uint32_t cell, const char* action,

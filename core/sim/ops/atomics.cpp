@@ -84,8 +84,10 @@ uint64_t update_checked(Warp& warp, const Instruction& instruction, const Access
     std::memcpy(payload[lane].data(), &result, sizeof result);
     shared.write(warp, instruction, access, lane_bit(lane), payload);
     const bool is_tainted = has_lane(taint_of(warp, instruction.input(1)).lanes, lane);
-    if (is_tainted || (was_unwritten && instruction.mode != exchange))
-        shared.forget(access.offset(lane), access.bytes());
+    const uint64_t value = instruction.type.extend(warp.get(instruction.input(1), lane));
+    const bool is_set = instruction.mode == exchange || (instruction.mode == bit_and && value == 0) ||
+                        (instruction.mode == bit_or && value == instruction.type.extend(~uint64_t{0}));
+    if (is_tainted || (was_unwritten && !is_set)) shared.forget(access.offset(lane), access.bytes());
     if (was_unwritten) unwritten |= lane_bit(lane);
     return old;
 }
@@ -136,6 +138,7 @@ void decode_atomic(Decoder& decoder) {
 
     instruction.is_strong = instruction.polls = true;
     instruction.releases |= instruction.mode >= exchange;  // Locks are made of these two, often without a fence.
+    instruction.swaps = instruction.mode == compare_and_swap;
     instruction.run = run_atomic;
 }
 

@@ -52,6 +52,7 @@ void decode_logic(Decoder& decoder) {
     decoder.add_input(decoder.name() == "not" ? decoder.constant(~uint64_t{0}, type)
                                               : decoder.value(decoder.next(), type));
     instruction.spread = How;
+    instruction.edits_bits = How != Spread::any;
     instruction.run = type == pred                      ? run_on_predicates<Narrow>
                       : width_of(type) == Operand::wide ? vectorised<Wide>()
                                                         : vectorised<Narrow>();

@@ -88,6 +88,7 @@ void decode_call(Decoder& decoder) {
     decoder.add_input(decoder.value(callee, u64));
     if (decoder.remaining() != 0) decoder.next();  // The prototype of an indirect call.
 
+    instruction.swaps = callee.text.find("atomicCAS") != std::string_view::npos;  // A debug build does not inline it.
     const bool is_indirect = instruction.input(0).is_register();
     for (uint32_t index = 0; index < program.module.functions.size(); ++index) {
         const ptx::Function& function = program.module.functions[index];

@@ -100,7 +100,8 @@ void load_parameter(Warp& warp, const Instruction& instruction, Mask lanes) {
         for (const int lane : each_lane(access.lanes())) {
             const uint32_t offset = access.offset(lane) + k * size;
             const bool is_tainted = has_lane(taint.lanes, lane);
-            if (access.space == Space::shared && is_tainted) warp.block.shared.forget(offset, size);
+            if (access.space == Space::shared && is_tainted && !instruction.edits_bits)
+                warp.block.shared.forget(offset, size);
             if (access.space == Space::local && !warp.local_taints.empty())
                 std::fill_n(&warp.local_taints[offset], size, is_tainted ? taint.line + 1 : 0);
         }

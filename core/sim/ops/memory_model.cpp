@@ -9,6 +9,7 @@ namespace kernelab::sim {
 void take_ordering(Decoder& decoder) {
     Instruction& instruction = decoder.instruction;
     decoder.ignore({"weak", "cta", "gpu", "sys"});
+    instruction.assumes_lockstep = decoder.has("volatile");
     instruction.releases = decoder.take_any({"release", "acq_rel"}).has_value();
     instruction.is_strong = decoder.take_any({"volatile", "relaxed", "acquire"}) || instruction.releases;
 }
@@ -45,7 +46,8 @@ void run_fence(Warp& warp, const Instruction& /*instruction*/, Mask /*lanes*/) {
 void note_strong_read(Warp& warp, const Instruction& instruction, const Access& access) {
     if (!instruction.polls) return;
     warp.note_poll(access);
-    if (warp.block.is_checked) warp.block.shared.order.read_flag(warp.index);
+    if (warp.block.is_checked && !(instruction.assumes_lockstep && access.space == Space::shared))
+        warp.block.shared.order.read_flag(warp.index);
 }
 
 void taint_unwritten(Warp& warp, const Instruction& instruction, const Access& access, Operand result, uint32_t shift,

@@ -223,6 +223,43 @@ KERNEL(shared_atomics) {
     out[global_index()] = any_odd && bins[threadIdx.x % 4] == blockDim.x / 4;
 }
 
+KERNEL(compare_and_swap_loop) {
+    __shared__ int total;
+    if (threadIdx.x == 0) total = 0;
+    __syncthreads();
+    int seen = total, guess;
+    do {
+        guess = seen;
+        seen = atomicCAS(&total, guess, guess + 3);
+    } while (seen != guess);
+    __syncthreads();
+    out[global_index()] = total == 3 * blockDim.x;
+}
+
+KERNEL(volatile_data_behind_a_flag) {
+    __shared__ volatile int message, is_ready;
+    if (threadIdx.x == 0) is_ready = 0;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        message = 1;
+        is_ready = 1;
+    }
+    while (!is_ready) continue;
+    out[global_index()] = message;
+}
+
+KERNEL(set_in_pieces) {
+    struct Fields {
+        unsigned low : 12, middle : 12;
+    };
+    __shared__ Fields fields[128];
+    __shared__ int cleared[128];
+    fields[threadIdx.x].low = threadIdx.x;
+    atomicAnd(cleared + threadIdx.x, 0);
+    __syncthreads();
+    out[global_index()] = fields[threadIdx.x ^ 1].low + cleared[threadIdx.x ^ 1] == (threadIdx.x ^ 1);
+}
+
 // The compiler has all threads load `note`, though only its writer does in the source.
 KERNEL(speculative_load) {
     __shared__ int note;

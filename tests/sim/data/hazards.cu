@@ -78,6 +78,28 @@ KERNEL(atomics_before_zeroing_ends) {
     out[threadIdx.x] = bins[threadIdx.x];
 }
 
+KERNEL(owner_adds_before_the_others) {
+    __shared__ int total;
+    if (threadIdx.x == 0) total = 0;
+    atomicAdd(&total, 1);
+    __syncthreads();
+    out[threadIdx.x] = total;
+}
+
+KERNEL(last_adder_reads_too_soon) {
+    __shared__ int total;
+    if (threadIdx.x == 0) total = 0;
+    __syncthreads();
+    atomicAdd(&total, 1);
+    if (threadIdx.x == 63) out[0] = total;
+}
+
+KERNEL(volatile_between_warps) {
+    __shared__ volatile int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    out[threadIdx.x] = tile[threadIdx.x % 32];
+}
+
 KERNEL(named_barrier_leaves_a_warp_out) {
     __shared__ int tile[96];
     tile[threadIdx.x] = threadIdx.x;

@@ -1,0 +1,69 @@
+// Idioms of correct code that the checks can only tell from bugs by where a value comes from, or where it goes.
+#include <algorithm>
+
+#include "sim/decode/builder.hpp"
+
+namespace kernelab::sim {
+namespace {
+
+/// For each register, whether it has some property.
+using Registers = std::vector<bool>;
+
+bool is_in(const Registers& set, Operand operand) { return operand.is_register() && set[operand.row]; }
+
+/// Returns whether it is new.
+bool insert(Registers& set, Operand operand) {
+    const bool is_new = operand.is_register() && !set[operand.row];
+    if (is_new) set[operand.row] = true;
+    return is_new;
+}
+
+bool sets_any(const Instruction& instruction, const Registers& set) {
+    for (int k = 0; k < instruction.outputs; ++k) {
+        if (is_in(set, instruction.operands[k])) return true;
+    }
+    return false;
+}
+
+/// Adds the registers that those in the set are computed from: by any instruction, or by copies alone.
+void add_sources(const Function& function, Registers& set, bool copies_only) {
+    for (bool grew = true; std::exchange(grew, false);) {
+        for (auto instruction = function.code.rbegin(); instruction != function.code.rend(); ++instruction) {
+            const bool passes = instruction->spread != Spread::address && (!copies_only || instruction->inputs() == 1);
+            if (!passes || !sets_any(*instruction, set)) continue;
+            for (int k = 0; k < instruction->inputs(); ++k) grew |= insert(set, instruction->input(k));
+        }
+    }
+}
+
+}  // namespace
+
+void mark_idioms(Function& function, uint32_t register_count) {
+    Registers guesses(register_count), steering(register_count), edited(register_count);
+    const bool calls_swap =
+        std::ranges::any_of(function.code, [](const Instruction& any) { return any.swaps && any.bytes == 0; });
+    for (const Instruction& instruction : function.code) {
+        if (instruction.swaps || (calls_swap && instruction.space == Space::local))
+            insert(guesses, instruction.input(1));
+        if (instruction.flow != Flow::next) insert(steering, instruction.guard);
+        // What goes to local memory, as arguments and results do, is lost from sight and may steer.
+        for (int k = 1; instruction.space == Space::local && k < instruction.inputs(); ++k)
+            insert(steering, instruction.input(k));
+        if (instruction.edits_bits) insert(edited, instruction.operands[0]);
+    }
+    add_sources(function, guesses, true);
+    add_sources(function, steering, false);
+
+    for (Instruction& access : function.code) {
+        if (access.bytes == 0) continue;
+        // The plain read that starts a loop of atomicCAS is only a guess, which the loop checks.
+        const bool is_guess = sets_any(access, guesses);
+        access.is_strong |= is_guess;
+        // A volatile read that no branch depends on is no wait for a flag: it trusts the data to be there.
+        access.assumes_lockstep &= access.outputs != 0 && !is_guess && !sets_any(access, steering);
+        // Setting a bit-field reads the whole word, edits it and stores it.
+        access.edits_bits = access.outputs == 0 && is_in(edited, access.input(1));
+    }
+}
+
+}  // namespace kernelab::sim
