@@ -50,7 +50,8 @@ CONTESTS = [
     Contest("Matmul, FP32 split onto tensor cores", "matmul_split", "split", "cublas", cubes(spread=0)),
     Contest("Matmul, BF16", "matmul_bf16", "overlapped", "cublas", cubes()),
     Contest("Ray tracer", "raytracer", "tile_culling", "global_memory", {"2048², 2,000 spheres": {"count": 2000}}),
-    Contest("N-body", "nbody", "folded_mass", None, BODIES),
+    Contest("N-body, every pair computed", "nbody", "folded_mass", None, BODIES),
+    Contest("N-body, each distance once but all n² pairs counted", "nbody", "symmetric", None, BODIES),
 ]
 
 

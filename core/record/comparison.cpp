@@ -12,7 +12,9 @@ namespace {
 
 // The same code takes another time in another process: its buffers land elsewhere and the clocks differ, which no
 // number of samples in one run reveals. Short kernels also drift by a few ticks of the timer.
-constexpr double relative_drift = 0.015, absolute_drift_us = 0.25;
+constexpr double relative_drift = 0.015, absolute_drift_us = 0.5;
+// Without a hold the time is partly the host's, and follows whatever else the host is doing.
+constexpr double unheld_drift = 0.2;
 
 /// Half the width of the median's interval, as a fraction of the median.
 double noise_of(const Record& record) {
@@ -21,6 +23,11 @@ double noise_of(const Record& record) {
     // The range of fewer than six samples holds the true median less than 95 times in 100.
     const double widening = 6 / std::clamp(record.metric("samples").value_or(6), 1.0, 6.0);
     return widening * (record.metric("time_high_us").value_or(median) - low) / (2 * median);
+}
+
+/// Samples that scatter come from several states of the machine, and another run may dwell in another of them.
+double unsteadiness_of(const Record& record) {
+    return std::max(record.metric("time_spread").value_or(0), record.has_flag("unheld") ? unheld_drift : 0);
 }
 
 Difference compare_counters(const std::string& metric, double before, double after) {
@@ -102,7 +109,8 @@ bool PointComparison::broke() const {
 Difference compare_times(const Record& before, const Record& after) {
     Difference difference{"time_us", *before.metric("time_us"), *after.metric("time_us")};
     const double drift = std::hypot(relative_drift, absolute_drift_us / std::min(difference.before, difference.after));
-    const double margin = 1 + std::hypot(noise_of(before), noise_of(after), drift);
+    const double unsteadiness = std::max(unsteadiness_of(before), unsteadiness_of(after));
+    const double margin = 1 + std::hypot(std::hypot(noise_of(before), noise_of(after)), drift, unsteadiness);
     difference.ratio = difference.after / difference.before;
     difference.low = difference.ratio / margin;
     difference.high = difference.ratio * margin;

@@ -71,6 +71,7 @@ void Crew::add_gpus(const std::vector<std::string>& numbers, const std::vector<s
     for (Station& station : stations)
         if (station.info().name.empty()) station.greet();
 } catch (const Refusal& reason) {
+    if (!wrapper.empty()) throw Refusal(formatted("cannot start under {}: {}", wrapper.front(), reason.what()));
     throw Refusal(formatted("no GPU can be used: {}. --device sim runs without one", reason.what()));
 }
 

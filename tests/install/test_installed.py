@@ -92,7 +92,9 @@ class Installed(ProgramTest):
         advice = self.call(prefix / "bin/kernelab", "new", "--reporter", "my-own").splitlines()
         build, use = [line for line in advice if line.startswith("  ")]
         self.call("sh", "-c", build, env=environment)
-        lines = self.call("sh", "-c", use + " --device sim --out out", env=environment).splitlines()
+        lines = self.call(
+            "sh", "-c", use.replace("CONFIG", "norm") + " --device sim --out out", env=environment
+        ).splitlines()
         records = [json.loads(line) for line in (self.folder / "out/records.jsonl").read_text().splitlines()]
         self.assertEqual({line.split()[0] for line in lines}, {record["variant"] for record in records})
 
