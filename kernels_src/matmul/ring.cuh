@@ -33,6 +33,11 @@ struct Ring {
         return {stages[i], full[i]};
     }
 
+    /// For the producer, after `turns` turns: waits until every stage that it filled has been released.
+    __device__ void drain(unsigned turns) {
+        for (unsigned turn = turns; turn < turns + Stages; ++turn) empty[turn % Stages].wait(turn / Stages - 1);
+    }
+
     /// For the consumers: waits until the stage is full.
     __device__ const Stage& acquire(unsigned turn) {
         full[turn % Stages].wait(turn / Stages);

@@ -10,8 +10,7 @@ __global__ void __launch_bounds__(consumer_threads + 32)
     auto& ring = dynamic_shared<Ring<Stage<bf16>, 4>>();
     const int steps = ceil_div(k, tile_k);
 
-    if (threadIdx.x == 0) ring.init(cluster_blocks * consumer_warps);
-    sync_cluster();  // Neither block may use the other's barriers before they exist...
+    start_ring(ring);
 
     if (threadIdx.x < consumer_threads) {
         const int row = warpgroup_row();
@@ -30,5 +29,4 @@ __global__ void __launch_bounds__(consumer_threads + 32)
     } else if (threadIdx.x == consumer_threads) {
         produce(ring, a, b, m, n, steps);
     }
-    sync_cluster();  // ...or after they are gone.
 }

@@ -56,8 +56,7 @@ __global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
     Shared& shared = dynamic_shared<Shared>();
     const int steps = ceil_div(k, tile_k);
 
-    if (threadIdx.x == 0) shared.ring.init(cluster_blocks * consumer_warps);
-    sync_cluster();
+    start_ring(shared.ring);
 
     if (threadIdx.x < consumer_threads) {
         grow_registers_to<consumer_registers>();
@@ -66,5 +65,4 @@ __global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
         shrink_registers_to<producer_registers>();
         if (threadIdx.x == consumer_threads) produce(shared.ring, a, b, m, n, steps);
     }
-    sync_cluster();
 }

@@ -90,8 +90,7 @@ __global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
     PartsRing& ring = dynamic_shared<PartsRing>();
     const int steps = ceil_div(k, group_values);
 
-    if (threadIdx.x == 0) ring.init(cluster_blocks * consumer_warps);
-    sync_cluster();
+    start_ring(ring);
 
     if (threadIdx.x < consumer_threads) {
         grow_registers_to<consumer_registers>();
@@ -100,5 +99,4 @@ __global__ void __launch_bounds__(consumer_threads + warpgroup_threads, 1)
         shrink_registers_to<producer_registers>();
         if (threadIdx.x == consumer_threads) produce(ring, a_parts, b_parts, m, n, steps);
     }
-    sync_cluster();
 }
