@@ -45,6 +45,8 @@ struct Variant {
     std::string definition;       ///< All in the config that its results depend on, as canonical text.
     std::string data_definition;  ///< The same for the buffers that are kept across points.
 
+    bool is_baseline() const { return std::holds_alternative<BaselineSpec>(body.action); }
+    bool is_sequence() const { return std::holds_alternative<std::vector<StepSpec>>(body.action); }
     const BufferSpec* find_buffer(std::string_view buffer) const;
 };
 

@@ -23,6 +23,10 @@ std::string advice_for(const std::string& name, const std::vector<std::string>& 
 
 }  // namespace
 
+std::set<std::string> kernel_names() {
+    return {"kernel.max_active_blocks", "kernel.max_active_blocks_per_sm", "kernel.max_active_clusters"};
+}
+
 NameTracer::NameTracer(std::set<std::string> known, const std::vector<NamedFormula>& lets,
                        std::set<std::string> forbidden, std::string reason)
     : known_(std::move(known)), forbidden_(std::move(forbidden)), reason_(std::move(reason)), lets_(&lets) {}
@@ -100,7 +104,7 @@ void NameTracer::trace_launch(const LaunchSpec& launch) {
     }
 
     // The rest is worked out once the kernel is compiled.
-    known_.insert({"kernel.max_active_blocks", "kernel.max_active_blocks_per_sm", "kernel.max_active_clusters"});
+    known_.merge(kernel_names());
     trace(launch.grid);
     for (const ArgumentSpec& argument : launch.arguments) {
         if (const auto* formula = std::get_if<Formula>(&argument)) trace(*formula);

@@ -8,6 +8,9 @@
 
 namespace kernelab {
 
+/// The names that get their values once a launch's kernel is compiled.
+std::set<std::string> kernel_names();
+
 /// Follows the names that settings use, through `let` values, down to axes, buffers and built-ins.
 /// Throws Refusal for an unknown name or a `let` that depends on itself.
 class NameTracer {

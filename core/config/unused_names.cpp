@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/bindings.hpp"
+#include "config/names.hpp"
 #include "config/sections.hpp"
 #include "expr/functions.hpp"
 
@@ -27,8 +28,8 @@ void for_members_of(const Setting& setting, const std::set<std::string>& keys,
 }  // namespace
 
 void check_unused_names(const Setting& config, const std::vector<std::string>& device_names) {
-    std::set<std::string> defined = {"i", "kernel.max_active_blocks", "kernel.max_active_blocks_per_sm",
-                                     "kernel.max_active_clusters"};
+    std::set<std::string> defined = kernel_names();
+    defined.insert("i");
     for (const std::string& name : device_names) defined.insert("device." + name);
     for_members_of(config, {"problem", "tune", "let", "for", "buffer"},
                    [&](const Setting& member) { defined.insert(member.key); });

@@ -13,8 +13,6 @@ constexpr size_t most_leaders = 8;
 constexpr double contender_margin = 1.03;
 constexpr double rival_margin = 1.25;
 
-bool is_baseline(const Variant& variant) { return std::holds_alternative<BaselineSpec>(variant.body.action); }
-
 }  // namespace
 
 bool is_swept(const Variant& variant) { return variant.measure.cut_short && is_tuned(variant); }
@@ -44,7 +42,7 @@ std::vector<Standings::Entry> Standings::finalists(const Experiment& experiment)
     double fastest = INFINITY;
     std::vector<double> marks;
     for (const auto& [variant, leaders] : leaders_) {
-        if (is_baseline(experiment.variants[variant])) {
+        if (experiment.variants[variant].is_baseline()) {
             marks.push_back(leaders.front().time_us);
         } else {
             fastest = std::min(fastest, leaders.front().time_us);

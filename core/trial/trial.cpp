@@ -106,7 +106,7 @@ void Trial::sample() {
 
 void Trial::end_sampling() {
     check_again();
-    if (!std::holds_alternative<std::vector<StepSpec>>(variant_.body.action)) return;
+    if (!variant_.is_sequence()) return;
     passed_ = false;
     while (operation_times_.size() < std::min(step_passes, measurement_.size()))
         operation_times_.push_back(timer_->sample_operations());
@@ -153,7 +153,7 @@ void Trial::describe(Record& record, SourceStore& sources) const {
         if (timer_) measurement_.describe(record, toolbox_.target.info);
         if (timer_ && !timer_->held()) record.flags.emplace_back("unheld");
         add_rates(record, work_, measure().peak, toolbox_.target.info);
-        if (std::holds_alternative<std::vector<StepSpec>>(variant_.body.action)) record.steps = describe_steps();
+        if (variant_.is_sequence()) record.steps = describe_steps();
         if (accuracy_)
             record.metrics.set("max_abs_error", significant(accuracy_->max_abs_error, 4))
                 .set("relative_error", significant(accuracy_->relative_error, 4));
@@ -180,7 +180,7 @@ Record blank_record(const Experiment& experiment, const Point& point, const Devi
                   .tune = tune_values(experiment, point),
                   .device = device.name,
                   .order = point.order()};
-    if (std::holds_alternative<BaselineSpec>(variant.body.action)) record.flags.emplace_back("baseline");
+    if (variant.is_baseline()) record.flags.emplace_back("baseline");
     return record;
 }
 
