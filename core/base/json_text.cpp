@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -8,25 +9,63 @@ namespace {
 
 using Document = nlohmann::ordered_json;
 
-Json from_document(const Document& document, int depth) {
-    if (depth > 100) throw Error("JSON is nested more than 100 deep");
-    if (document.is_boolean()) return document.get<bool>();
-    if (document.is_number_integer()) return document.get<int64_t>();
-    if (document.is_number()) return document.get<double>();
-    if (document.is_string()) return document.get<std::string>();
-    if (document.is_array()) {
-        Json::Array items;
-        items.reserve(document.size());
-        for (const Document& item : document) items.push_back(from_document(item, depth + 1));
-        return items;
+/// Builds a Json from the parser's events. The names of its functions are nlohmann/json's.
+class Builder {
+  public:
+    Json result;
+
+    bool null() { return add({}); }
+    bool boolean(bool value) { return add(value); }
+    bool number_integer(int64_t value) { return add(value); }
+    bool number_unsigned(uint64_t value) { return add(value); }
+    bool number_float(double value, const std::string& /*text*/) { return add(value); }
+    bool string(const std::string& value) { return add(value); }
+    bool binary(const Document::binary_t& /*value*/) { return add({}); }
+
+    bool start_object(size_t /*size*/) { return open(); }
+    bool key(const std::string& name) {
+        open_.back().key = name;
+        return true;
     }
-    if (!document.is_object()) return {};
-    Json::Object members;
-    members.reserve(document.size());
-    for (auto member = document.begin(); member != document.end(); ++member)
-        members.emplace_back(member.key(), from_document(member.value(), depth + 1));
-    return members;
-}
+    bool end_object() { return close(true); }
+    bool start_array(size_t /*size*/) { return open(); }
+    bool end_array() { return close(false); }
+
+    static bool parse_error(size_t /*place*/, const std::string& /*token*/, const Document::exception& error) {
+        throw Error(std::string("not JSON: ") + error.what());
+    }
+
+  private:
+    struct Container {
+        Json contents;
+        std::optional<std::string> key;  ///< Of the member that comes next. An array has none.
+    };
+
+    bool open() {
+        if (open_.size() == 100) throw Error("JSON is nested more than 100 deep");
+        open_.emplace_back();
+        return true;
+    }
+
+    bool close(bool is_object) {
+        Json contents = std::move(open_.back().contents);
+        open_.pop_back();
+        return add(!contents.is_null() ? std::move(contents) : is_object ? Json::object() : Json::array());
+    }
+
+    bool add(Json value) {
+        if (open_.empty()) {
+            result = std::move(value);
+        } else if (Container& container = open_.back(); container.key) {
+            container.contents.set(*container.key, std::move(value));
+        } else {
+            container.contents.push(std::move(value));
+        }
+        return true;
+    }
+
+    std::vector<Container> open_;
+};
 
 Document to_document(const Json& json) {
     if (json.is_null()) return nullptr;
@@ -46,11 +85,9 @@ Document to_document(const Json& json) {
 }  // namespace
 
 Json Json::parse(std::string_view text) {
-    try {
-        return from_document(Document::parse(text), 0);
-    } catch (const Document::exception& error) {
-        throw Error(std::string("not JSON: ") + error.what());
-    }
+    Builder builder;
+    Document::sax_parse(text, &builder);
+    return std::move(builder.result);
 }
 
 std::string Json::dump(int indent) const {

@@ -1,6 +1,7 @@
 kernelab_library(cli USES runner cluster PRIVATE deps::cli11)
-# CLI11 is large, and parses a few words once.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+# CLI11 is large, so it compiles alongside the rest. Do not save time with -O0: the linker would give the whole program
+# this file's unoptimised copies of std::string's functions.
+set_source_files_properties(parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(kernelab main.cpp)
 target_link_libraries(kernelab PRIVATE kernelab_cli)

@@ -4,7 +4,10 @@
 
 namespace kernelab {
 
-const char* FieldStore::keep(std::string_view text) { return texts_.insert(std::string(text)).first->c_str(); }
+const char* FieldStore::keep(std::string_view text) {
+    const auto found = names_.find(text);
+    return (found != names_.end() ? *found : *names_.insert(texts_.emplace_back(text)).first).data();
+}
 
 kernelab_field* FieldStore::blank(std::string_view key, kernelab_type type) {
     return &fields_.emplace_back(
@@ -37,7 +40,7 @@ kernelab_field* FieldStore::add(std::string_view key, const Json& value, kernela
     } else if (value.is_text()) {
         field = blank(key, KERNELAB_TEXT);
         field->count = value.text().size();
-        field->value.text = keep(value.text());
+        field->value.text = texts_.emplace_back(value.text()).c_str();
     } else if (value.is_bool()) {
         field = blank(key, KERNELAB_BOOLEAN);
         field->value.integer = value.boolean() ? 1 : 0;

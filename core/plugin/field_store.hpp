@@ -31,7 +31,8 @@ class FieldStore {
     std::deque<kernelab_field> fields_;
     std::deque<Fields> groups_;
     std::deque<std::vector<double>> reals_;
-    std::unordered_set<std::string> texts_;
+    std::deque<std::string> texts_;
+    std::unordered_set<std::string_view> names_;  ///< Those of `texts_` that keep() has made.
 };
 
 /// The reverse of FieldStore::add. Roles are lost.

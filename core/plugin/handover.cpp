@@ -50,6 +50,7 @@ Json verdicts(const StoredRun& run) {
 Handover::Handover(const StoredRun& run, const Json& options, const std::string& path) {
     const Ranking ranking = rank_points(run);
     Fields records;
+    originals_.reserve(run.records.size());
     for (size_t index = 0; index < run.records.size(); ++index)
         records.push_back(add_record(run.records[index], ranking.points[index]));
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -128,6 +129,21 @@ Json merge_manifests(const std::vector<PartState>& parts, std::vector<std::strin
     return manifest;
 }
 
+/// Records are large, so each is moved only once.
+std::vector<Record> in_config_order(std::deque<Record> records) {
+    std::vector<Record*> places;
+    places.reserve(records.size());
+    for (Record& record : records) places.push_back(&record);
+    const auto before = [](const Record* a, const Record* b) {
+        return std::tie(a->order, a->device) < std::tie(b->order, b->device);
+    };
+    if (!std::is_sorted(places.begin(), places.end(), before)) std::stable_sort(places.begin(), places.end(), before);
+    std::vector<Record> sorted;
+    sorted.reserve(places.size());
+    for (Record* record : places) sorted.push_back(std::move(*record));
+    return sorted;
+}
+
 }  // namespace
 
 std::vector<std::string> for_each_record(const fs::path& folder, const std::function<void(Record)>& take) {
@@ -159,16 +175,15 @@ StoredRun load_run(const fs::path& folder) {
     }
     run.manifest = merge_manifests(parts, run.warnings);
 
+    std::deque<Record> records;
     std::unordered_map<std::string, size_t> places;
     const std::vector<std::string> damage = for_each_record(folder, [&](Record record) {
-        const auto [place, is_new] = places.try_emplace(record.id + '\n' + record.device, run.records.size());
-        if (is_new) run.records.emplace_back();
-        run.records[place->second] = std::move(record);
+        const auto [place, is_new] = places.try_emplace(record.id + '\n' + record.device, records.size());
+        if (is_new) records.emplace_back();
+        records[place->second] = std::move(record);
     });
     run.warnings.insert(run.warnings.end(), damage.begin(), damage.end());
-    std::stable_sort(run.records.begin(), run.records.end(), [](const Record& a, const Record& b) {
-        return std::tie(a.order, a.device) < std::tie(b.order, b.device);
-    });
+    run.records = in_config_order(std::move(records));
     return run;
 }
 

@@ -34,7 +34,10 @@ TEST_CASE("a hash of parts knows their boundaries") {
 TEST_CASE("JSON keeps its order and its integers") {
     const std::string text = R"({"z":9007199254740993,"a":[1.5,true,null,"\n"]})";
     CHECK(Json::parse(text).dump() == text);
+    CHECK(Json::parse(R"([{},[],{"":{"a":1,"a":-2}}])").dump() == R"([{},[],{"":{"a":-2}}])");
     CHECK_FAILS(Json::parse("{"), "not JSON");
+    CHECK_FAILS(Json::parse("{} 1"), "not JSON");
+    CHECK_FAILS(Json::parse(std::string(200, '[')), "nested");
     CHECK_FAILS(Json::parse(text)["a"].text(), "expected text");
 }
 
