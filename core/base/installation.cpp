@@ -11,6 +11,12 @@ std::filesystem::path program_path() {
     return path;
 }
 
+std::string program_to_spawn() {
+    // Its own name reads better in a list of processes.
+    std::error_code ignored;
+    return std::filesystem::equivalent(program_path(), "/proc/self/exe", ignored) ? program_path() : "/proc/self/exe";
+}
+
 std::filesystem::path plugin_folder() { return program_path().parent_path().parent_path() / "lib/kernelab"; }
 
 std::filesystem::path data_folder() { return program_path().parent_path().parent_path() / "share/kernelab"; }

@@ -10,6 +10,8 @@ namespace kernelab {
 
 std::string_view program_version();
 std::filesystem::path program_path();
+/// What to execute for another process of this very program, even if its file has been deleted or replaced.
+std::string program_to_spawn();
 
 /// lib/kernelab beside the program's bin/: the built-in plugins.
 std::filesystem::path plugin_folder();

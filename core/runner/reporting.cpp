@@ -44,8 +44,7 @@ Descriptor memory_file(std::string_view contents) {
 }
 
 SpawnOptions reporter_process(const Descriptor& task) {
-    return {.command = {fs::exists(program_path()) ? program_path().string() : "/proc/self/exe", "worker", "report"},
-            .input = task.get()};
+    return {.command = {program_to_spawn(), "worker", "report"}, .input = task.get()};
 }
 
 std::string absolute_if_path(const std::string& plugin, const fs::path& base) {

@@ -17,9 +17,8 @@ Worker::Worker(const std::string& role, std::vector<std::string> wrapper) {
         throw Error("cannot make a socket: " + last_system_error());
     channel_.emplace(Descriptor(ends[0]));
     const Descriptor far_end(ends[1]), nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-    // /proc/self/exe is still this program if its file has been replaced since; a wrapper needs the real path.
-    const bool replaced = wrapper.empty() && !fs::exists(program_path());
-    wrapper.insert(wrapper.end(), {replaced ? "/proc/self/exe" : program_path().string(), "worker", role});
+    // To a wrapper, /proc/self/exe would be itself.
+    wrapper.insert(wrapper.end(), {wrapper.empty() ? program_to_spawn() : program_path().string(), "worker", role});
     // Standard output is for reporters alone, so what kernels print goes to standard error.
     child_ = std::make_unique<Child>(SpawnOptions{.command = wrapper,
                                                   .input = nothing.get(),
