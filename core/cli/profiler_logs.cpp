@@ -55,9 +55,14 @@ Json combine_launches(std::span<const Json> launches) {
     Json combined = Json::object();
     for (const Json::Member& counter : launches.empty() ? Json::Object{} : launches.front().members()) {
         const std::string& name = counter.first;
-        double total = 0;
-        for (const Json& launch : launches) total += launch.has(name) ? launch[name].number() : 0;
-        if (!name.ends_with(".sum")) total /= static_cast<double>(launches.size());
+        const bool adds_up = name.ends_with(".sum") || launches.size() == 1;
+        double total = 0, weights = 0;
+        for (const Json& launch : launches) {
+            const double weight = adds_up || !launch.has(duration_counter) ? 1 : launch[duration_counter].number();
+            total += launch.has(name) ? weight * launch[name].number() : 0;
+            weights += weight;
+        }
+        if (!adds_up && weights > 0) total /= weights;
         combined.set(name, total == std::trunc(total) && std::abs(total) < 0x1p53 ? Json(static_cast<int64_t>(total))
                                                                                   : Json(total));
     }

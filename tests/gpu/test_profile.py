@@ -24,6 +24,19 @@ class ProfileTest(ProgramTest):
         records = self.profile(CASES / "counters.toml", "--variant", "direct", "--variant", "tiled", "--every-point")
         self.assertEqual([records[name]["metrics"][STORES] for name in ("direct", "tiled")], [16384, 2048])
 
+    def test_a_short_launch_hardly_counts_in_the_average_of_a_sequence(self):
+        self.write("k.cu", "__global__ void k(int cycles) { for (auto end = clock64() + cycles; clock64() < end;); }")
+        self.write(
+            "k.toml",
+            """
+            launch = { source = "k.cu", kernel = "k", grid = 1, block = 32 }
+            variant = [{ step = [{ args = [0] }, { args = [2000000], block = 256 }] }]
+            """,
+        )
+        warps = "sm__warps_active.avg.per_cycle_active"
+        metrics = self.profile("k.toml", "--metrics", f"gpu__time_duration.sum,{warps}")["k"]["metrics"]
+        self.assertAlmostEqual(metrics[warps], 8, delta=0.5)
+
     def test_more_than_one_point_is_refused(self):
         self.assertIn("--every-point", self.kernelab("profile", CASES / "counters.toml", status=2).stderr)
 
