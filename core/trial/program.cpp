@@ -101,10 +101,10 @@ void Program::add_launch(const Step& step, const Places& places, const DeviceInf
                                      launch.grid.count(), blocks));
     launch.arguments = bind_arguments(step, bindings, compiled, places, gpu);
 
-    const uint64_t threads = launch.grid.count() * launch.block.count();
-    if (step.timed && (!resources_ || threads > resources_->threads))
-        resources_ = {kernel, kernel.static_shared + launch.shared, fit, threads};
     if (device != nullptr) add_constants(step, places);
+    if (step.timed)
+        resources_[work_.size()] = {kernel.registers, kernel.spill_bytes, kernel.static_shared + launch.shared, fit,
+                                    launch.grid.count() * launch.block.count()};
     add(step, std::move(launch));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -12,8 +13,7 @@ namespace kernelab {
 
 /// What a launch uses of an SM.
 struct Resources {
-    KernelInfo kernel;
-    int64_t shared = 0;
+    int64_t registers = 0, spill_bytes = 0, shared = 0;
     Occupancy occupancy;
     uint64_t threads = 0;  ///< In its whole grid.
 };
@@ -38,8 +38,8 @@ class Program {
     /// The step that an operation of work() belongs to.
     const Step& step_of(size_t operation) const { return *steps_of_work_.at(operation); }
 
-    /// Those of the timed launch with the most threads, if there is one.
-    const std::optional<Resources>& resources() const { return resources_; }
+    /// Those of each timed launch, by its place in work().
+    const std::map<size_t, Resources>& resources() const { return resources_; }
 
   private:
     void add(const Step& step, decltype(Operation::action) action);
@@ -53,7 +53,7 @@ class Program {
     std::vector<std::unique_ptr<Baseline>> baselines_;
     std::vector<Operation> setup_, work_;
     std::vector<const Step*> steps_of_work_;
-    std::optional<Resources> resources_;
+    std::map<size_t, Resources> resources_;
 };
 
 /// What the device takes: PTX on the simulator, and machine code on a GPU.

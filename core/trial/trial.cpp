@@ -147,6 +147,17 @@ Json Trial::describe_steps() const {
     return steps;
 }
 
+const Resources* Trial::main_resources() const {
+    const auto weight = [this](const std::pair<const size_t, Resources>& launch) {
+        return operation_times_.empty() ? static_cast<double>(launch.second.threads)
+                                        : operation_times_.back()[launch.first];
+    };
+    const auto& launches = program_.resources();
+    const auto main = std::max_element(launches.begin(), launches.end(),
+                                       [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
+    return main == launches.end() ? nullptr : &main->second;
+}
+
 void Trial::describe(Record& record, SourceStore& sources) const {
     if (passed_) {
         record.status = accuracy_ ? Status::ok : Status::unchecked;
@@ -158,8 +169,8 @@ void Trial::describe(Record& record, SourceStore& sources) const {
             record.metrics.set("max_abs_error", significant(accuracy_->max_abs_error, 4))
                 .set("relative_error", significant(accuracy_->relative_error, 4));
     }
-    if (const auto& used = program_.resources()) {
-        record.metrics.set("registers", used->kernel.registers).set("spill_bytes", used->kernel.spill_bytes);
+    if (const Resources* used = main_resources()) {
+        record.metrics.set("registers", used->registers).set("spill_bytes", used->spill_bytes);
         record.metrics.set("shared_bytes", used->shared).set("occupancy", significant(used->occupancy.fraction, 6));
         record.limiter = used->occupancy.limiter;
     }

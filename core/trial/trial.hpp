@@ -40,6 +40,8 @@ class Trial {
     std::vector<Operation> reset(uint8_t poison) const;
     void check_again();
     Json describe_steps() const;
+    /// Those of the longest launch or, where nothing was timed, of the one with the most threads.
+    const Resources* main_resources() const;
 
     const Variant& variant_;
     const Bindings bindings_;

@@ -83,6 +83,11 @@ class TimingTest(ProgramTest):
         self.assertEqual((twice["name"], twice["count"], once["count"]), ("twice", 2, 1))
         self.assertAlmostEqual(twice["time_us"] / once["time_us"], 2, delta=0.05)
 
+    def test_a_sequence_shows_the_resources_of_its_longest_launch(self):
+        steps = "step = [{ args = [0], grid = 64 }, { shared = 1024 }, { args = [0], shared = 2048 }]"
+        records = self.measure(f'problem.us = 200\n{COMMON}[[variant]]\nname = "three"\n{steps}')
+        self.assertEqual(records["three", 200]["metrics"]["shared_bytes"], 1024)
+
     def test_a_cold_cache_is_slower_than_a_warm_one(self):
         records = self.measure(
             """
