@@ -1,5 +1,6 @@
 """What a run must do on every device, and what only a GPU can show."""
 
+import shutil
 import unittest
 
 import numpy as np
@@ -36,6 +37,25 @@ class GpuRunTest(run_checks.RunChecks):
             self.skipTest(records["k"]["message"])
         self.expect(records["k"], "ok")
         self.expect(records["short"], "wrong", f"out[{2**32 + 3}]", "2 of")
+
+    @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on the PATH")
+    def test_a_kernel_that_launches_a_kernel(self):
+        self.write(
+            "nested.cu",
+            """
+            __global__ void child(int* out) { out[threadIdx.x] = 3 * threadIdx.x; }
+            __global__ void parent(int* out) { child<<<1, 64>>>(out); }
+            """,
+        )
+        records = self.outcomes(
+            """
+            buffer.out = { type = "i32", shape = 64, expect = "3 * i" }
+            variant = [{ source = "nested.cu", kernel = "parent", grid = 1, block = 1, args = ["out"] }]
+            """,
+            launch="",
+        )
+        self.expect(records["parent"], "ok")
+        self.assertEqual(records["parent"]["route"], "nvcc")
 
     def test_seeded_data_is_the_same_as_on_the_simulator(self):
         self.write("k.cu", "__global__ void k() {}")
