@@ -122,6 +122,10 @@ Baseline::Baseline(const std::string& name, const std::vector<BaselineParameter>
           message);
 }
 
+void Baseline::check_spelling(const std::string& name, const std::vector<BaselineParameter>& parameters) {
+    check_names(name, find_operation(name), parameters);
+}
+
 Baseline::~Baseline() { state_->operation->destroy(state_->instance); }
 
 void Baseline::enqueue(void* stream) {

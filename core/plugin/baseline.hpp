@@ -27,6 +27,9 @@ class Baseline {
     Baseline(const std::string& name, const std::vector<BaselineParameter>& parameters);
     ~Baseline();
 
+    /// Throws what the constructor would for a wrong name, its own or a parameter's. Needs no GPU.
+    static void check_spelling(const std::string& name, const std::vector<BaselineParameter>& parameters);
+
     /// Queues one run on the CUstream without waiting for it. Throws PointFailure.
     void enqueue(void* stream);
 

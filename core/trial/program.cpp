@@ -153,7 +153,7 @@ void Program::add_baseline(const Step& step, const Places& places, Device* devic
                               *buffer.layout->scalar,
                               reference->end ? std::vector{buffer.count} : buffer.layout->shape});
     }
-    if (device == nullptr) return;
+    if (device == nullptr) return Baseline::check_spelling(spec.name, parameters);
     Baseline* baseline = baselines_.emplace_back(std::make_unique<Baseline>(spec.name, parameters)).get();
     add(step, HostCall{[baseline](void* stream) { baseline->enqueue(stream); }});
 }

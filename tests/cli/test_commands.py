@@ -115,6 +115,22 @@ class CommandsTest(ProgramTest):
         self.assertIn("takes 4 arguments", result.stderr)
         self.assertFalse((self.folder / "results").exists())
 
+    def test_check_finds_a_misspelt_baseline(self):
+        self.write(
+            "k.toml",
+            """
+            buffer.x = { type = "f32", shape = 8 }
+            variant = [
+                { name = "right", baseline = "device.copy", params = { input = "x", output = "x" } },
+                { name = "operation", baseline = "device.cpy" },
+                { name = "parameter", baseline = "device.copy", params = { inputs = "x" } },
+            ]
+            """,
+        )
+        result = self.kernelab("check", "k.toml", status=1)
+        self.assertIn("1 can run, 0 skipped, 2 failed", result.stdout)
+        self.assertRegex(result.stderr, r"'cpy'.*copy(.|\n)*'inputs'.*input")
+
     def test_list_and_devices(self):
         listed = self.kernelab("list")
         self.assertEqual(listed.stderr, "")
