@@ -15,12 +15,15 @@ constexpr int most_finals = 3;
 /// For a worker to start and take up a task. From then on it states its own limits.
 constexpr double start_seconds = 300;
 
-bool all_finished(const std::vector<std::shared_ptr<const Compilation>>& compilations) {
-    return std::all_of(compilations.begin(), compilations.end(),
-                       [](const auto& compilation) { return compilation->finished; });
-}
-
 }  // namespace
+
+bool Campaign::Task::is_compiled() const {
+    const auto all_finished = [](const auto& compilations) {
+        return std::all_of(compilations.begin(), compilations.end(),
+                           [](const auto& compilation) { return compilation->finished; });
+    };
+    return all_finished(own) && all_finished(reference) && all_finished(helpers);
+}
 
 Campaign::Campaign(const Theatre& theatre, const std::vector<Station*>& stations, const Target& target,
                    NeedsPlanner planner)
@@ -58,7 +61,8 @@ void Campaign::plan(const Point& point) {
     const TrialOptions& options = theatre_.briefing.job.trial;
     // A point that was only checked is not done for a run that times.
     Task task{point, options.timed || target_.info.simulated ? needs.inputs : hash_hex(needs.inputs + " untimed")};
-    if (const auto result = theatre_.ledger.reuse(point_id(experiment, point), target_.info.name, task.inputs))
+    const std::string id = point_id(experiment, point);
+    if (const auto result = theatre_.ledger.reuse(id, target_.info.name, task.inputs))
         return enter(point, *result, false);
 
     ++problem_of(point).open_tasks;
@@ -75,6 +79,9 @@ void Campaign::plan(const Point& point) {
     task.helpers = helpers_;
     task.reference = request(needs.reference, true, timeout);
     task.own = request(needs.own, false, timeout);
+    // In a scattered order a good point comes early, and the rest can be cut short against it.
+    if (options.timed && !target_.info.simulated && is_swept(experiment.variants[point.variant]))
+        task.lot = hash_64(id);
     tasks_.push_back(std::move(task));
 }
 
@@ -88,18 +95,23 @@ std::optional<PointFailure> Campaign::known_failure(const Task& task) {
     return found == failures.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Campaign::start_task(Post& post) {
-    // Only points of the first problem may start, since the device holds the data of one problem at a time.
-    for (auto task = tasks_.begin(); task != tasks_.end();) {
+std::list<Campaign::Task>::iterator Campaign::next_ready_task() {
+    auto chosen = tasks_.end();
+    for (auto task = tasks_.begin(); task != tasks_.end(); ++task) {
+        // Only points of the first problem may start, since the device holds the data of one problem at a time.
         const Point& first = tasks_.front().point;
-        if (task->point.experiment != first.experiment || task->point.problem != first.problem) return;
-        if (!all_finished(task->own) || !all_finished(task->reference) || !all_finished(task->helpers)) {
-            ++task;
-            continue;
-        }
+        if (task->point.experiment != first.experiment || task->point.problem != first.problem) break;
+        if (chosen != tasks_.end() && (chosen->lot == 0 || task->point.variant != chosen->point.variant)) break;
+        if ((chosen == tasks_.end() || task->lot < chosen->lot) && task->is_compiled()) chosen = task;
+    }
+    return chosen;
+}
+
+void Campaign::start_task(Post& post) {
+    for (auto task = next_ready_task(); task != tasks_.end(); task = next_ready_task()) {
         if (const auto failure = known_failure(*task)) {
             fail(*task, *failure);
-            task = tasks_.erase(task);
+            tasks_.erase(task);
             continue;
         }
         post.task = std::move(*task);

@@ -42,6 +42,9 @@ class Campaign {
         std::string inputs;
         std::vector<std::shared_ptr<const Compilation>> own, reference, helpers;
         bool retried = false;
+        uint64_t lot = 0;  ///< Of the points of a sweep that are ready, the one with the lowest goes first.
+
+        bool is_compiled() const;
     };
     struct Problem {
         size_t open_tasks = 0;
@@ -62,6 +65,7 @@ class Campaign {
     bool plan_ahead();
     void plan(const Point& point);
     bool start_finals(Post& post);
+    std::list<Task>::iterator next_ready_task();
     void start_task(Post& post);
     std::optional<PointFailure> known_failure(const Task& task);
 
