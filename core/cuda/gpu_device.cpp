@@ -1,8 +1,8 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/stopwatch.hpp"
 #include "cuda/open.hpp"
 #include "cuda/queue.hpp"
+#include "cuda/settling.hpp"
 #include "cuda/tensor_map.hpp"
 #include "cuda/timer.hpp"
 
@@ -57,19 +57,10 @@ class GpuDevice final : public Device, public Gpu {
         return make_timer(context_, instruments(), std::move(work));
     }
 
-    void warm_up() override {
-        // A clock that is locked or capped never gets near its maximum, so the goal becomes the clock that it did
-        // reach.
-        Instruments& meter = instruments();
-        const Stopwatch stopwatch;
-        do {
-            context_.recycle_events();
-            meter.read_clock(20);
-            context_.wait(context_.mark(context_.stream()), 30);
-            if (meter.clock_mhz() >= 0.9 * warm_clock_mhz_) return;
-            meter.evict_cache();
-        } while (stopwatch.seconds() < 0.1);
-        warm_clock_mhz_ = meter.clock_mhz();
+    void settle(bool fully) override {
+        if (!settler_) settler_.emplace(context_, instruments(), info_);
+        settler_->await_clock(fully ? 0.994 : 0.9);
+        if (fully) settler_->await_memory();
     }
 
     void set_profiled(bool profiled) override {
@@ -92,7 +83,7 @@ class GpuDevice final : public Device, public Gpu {
     DeviceInfo info_;
     Compiler& compiler_;
     std::optional<Instruments> instruments_;
-    double warm_clock_mhz_ = 1e-3 * static_cast<double>(info_.clock_khz);
+    std::optional<Settler> settler_;
 };
 
 }  // namespace

@@ -81,5 +81,7 @@ void Instruments::read_clock(double microseconds) {
 
 double Instruments::clock_mhz() const { return mailbox().clock_mhz; }
 
+double Instruments::next_pause_us() { return std::uniform_real_distribution<double>(10, 70)(pauses_); }
+
 }  // namespace cuda
 }  // namespace kernelab

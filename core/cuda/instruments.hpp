@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "cuda/resources.hpp"
 #include "jit/compiler.hpp"
 
@@ -23,6 +25,10 @@ class Instruments {
     /// Valid once the stream has passed the last read_clock().
     double clock_mhz() const;
 
+    /// How long to read the clock after a sample: never the same, so that samples keep no steady beat. Memory stalls
+    /// for a microsecond at regular intervals, and samples that fell in step with that would all meet it, or none.
+    double next_pause_us();
+
   private:
     struct Mailbox;
     volatile Mailbox& mailbox() const;
@@ -34,6 +40,7 @@ class Instruments {
     uint64_t eviction_bytes_;
     GpuModule module_;
     GpuMemory mailbox_, zeros_;
+    std::minstd_rand pauses_;
 };
 
 }  // namespace kernelab::cuda

@@ -11,7 +11,6 @@ namespace {
 
 /// More than this behind a hold would fill the driver's queue, and the host would wait for the held stream.
 constexpr size_t most_held_operations = 256;
-constexpr double clock_reading_us = 10;
 
 class EventTimer final : public Timer {
   public:
@@ -140,7 +139,7 @@ class EventTimer final : public Timer {
         enqueue_all(context_, work_.reset);
         if (work_.cold_cache) instruments_.evict_cache();
         queue();
-        instruments_.read_clock(clock_reading_us);
+        instruments_.read_clock(instruments_.next_pause_us());
         CUevent end = context_.mark(context_.stream());
         instruments_.release();
         context_.wait(end, work_.timeout * static_cast<double>(work_.work.size()));

@@ -61,8 +61,8 @@ class Gpu {
 
     virtual std::unique_ptr<Timer> timer(TimedWork work) = 0;
 
-    /// Keeps the GPU busy until its clock has left the idle state, so that the first point is not at a disadvantage.
-    virtual void warm_up() = 0;
+    /// Waits for the GPU to recover from idling or from earlier work: fully, or only until its clock is roughly right.
+    virtual void settle(bool fully) = 0;
 
     /// Tells an attached profiler which launches to look at.
     virtual void set_profiled(bool profiled) = 0;

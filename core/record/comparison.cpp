@@ -10,11 +10,12 @@
 namespace kernelab {
 namespace {
 
-// The same code takes another time in another process: its buffers land elsewhere and the clocks differ, which no
-// number of samples in one run reveals. Short kernels also drift by a few ticks of the timer.
-constexpr double relative_drift = 0.015, absolute_drift_us = 0.5;
-// Without a hold the time is partly the host's, and follows whatever else the host is doing.
-constexpr double unheld_drift = 0.2;
+// The same code takes another time in another process, which no number of samples in one run reveals: its buffers
+// land elsewhere, and the cost of a launch moves in steps of half a microsecond.
+constexpr double relative_drift = 0.018, absolute_drift_us = 1;
+// The host's speed follows whatever else it is doing. That shows in a time that has launch latency in it, and in one
+// that has traffic to the host's memory.
+constexpr double host_drift = 0.25;
 
 /// Half the width of the median's interval, as a fraction of the median.
 double noise_of(const Record& record) {
@@ -27,7 +28,15 @@ double noise_of(const Record& record) {
 
 /// Samples that scatter come from several states of the machine, and another run may dwell in another of them.
 double unsteadiness_of(const Record& record) {
-    return std::max(record.metric("time_spread").value_or(0), record.has_flag("unheld") ? unheld_drift : 0);
+    const double host =
+        (record.has_flag("unheld") ? host_drift : 0) + (record.has_flag("host_memory") ? host_drift : 0);
+    return std::max(record.metric("time_spread").value_or(0) / 2, host);
+}
+
+/// After over before, or 1 if the clock says nothing about the same work on the same hardware.
+double clock_ratio(const Record& before, const Record& after) {
+    const double first = before.metric("clock_mhz").value_or(0), second = after.metric("clock_mhz").value_or(0);
+    return first > 0 && second > 0 && before.device == after.device ? second / first : 1;
 }
 
 Difference compare_counters(const std::string& metric, double before, double after) {
@@ -112,8 +121,10 @@ Difference compare_times(const Record& before, const Record& after) {
     const double unsteadiness = std::max(unsteadiness_of(before), unsteadiness_of(after));
     const double margin = 1 + std::hypot(std::hypot(noise_of(before), noise_of(after)), drift, unsteadiness);
     difference.ratio = difference.after / difference.before;
-    difference.low = difference.ratio / margin;
-    difference.high = difference.ratio * margin;
+    // At equal clocks, a kernel that waits for memory would keep its ratio, and one that computes would have this.
+    const double in_cycles = difference.ratio * clock_ratio(before, after);
+    difference.low = std::min(difference.ratio, in_cycles) / margin;
+    difference.high = std::max(difference.ratio, in_cycles) * margin;
     difference.change = difference.low > 1 ? Change::worse : difference.high < 1 ? Change::better : Change::same;
     return difference;
 }
@@ -122,7 +133,7 @@ std::vector<PointComparison> compare_records(const std::vector<Record>& before, 
                                              const std::vector<std::string>& metrics) {
     const bool with_device = has_several_devices(before) || has_several_devices(after);
     std::vector<PointComparison> points;
-    std::unordered_map<std::string, size_t> places;
+    std::unordered_map<std::string, size_t> places(before.size());
     for (const Record& record : before) {
         places.emplace(key_of(record, with_device), points.size());
         points.push_back({.before = &record});

@@ -35,7 +35,8 @@ struct PointComparison {
     bool broke() const;
 };
 
-/// The ratio of two median times. Its interval covers the noise within each run, and the drift between runs.
+/// The ratio of two median times. Its interval covers the noise within each run, the drift between runs, and any
+/// difference between their clocks.
 Difference compare_times(const Record& before, const Record& after);
 
 /// Matches points by experiment, variant and axes, and by device model if either run has several. The result points

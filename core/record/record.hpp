@@ -31,7 +31,7 @@ struct Record {
     /// Sorts the records of a run as its configs list them: experiment, problem, variant, place on each tuning axis.
     std::vector<int64_t> order;
     /// "baseline", "cut_short", "finalist", "throttled", "noisy", "unheld" (launch latency is in the time),
-    /// "profiled".
+    /// "host_memory" (so is traffic to the host's memory), "profiled".
     std::vector<std::string> flags;
     std::string route;    ///< How the source was compiled: "direct", "extracted" or "nvcc".
     std::string limiter;  ///< The resource that limits occupancy.

@@ -32,6 +32,7 @@ class Buffer {
     std::vector<Expectation> expectations;
 
     Address address() const { return memory_->address() + guard_; }
+    bool contains(Address place) const { return place - address() < layout.bytes(); }
     std::unique_ptr<Memory> allocate_copy(Toolbox& toolbox) const;
 
     /// Gives it the contents that a run starts from: the initial ones, or else the poison in every byte.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -32,6 +33,18 @@ Json with_text(const Json& lines, const Sequence& sequence, SourceStore& sources
         result.push(std::move(line));
     }
     return result;
+}
+
+/// Of a launch, every word of its arguments that could be a pointer.
+std::vector<Address> addresses_in(const Operation& operation) {
+    if (const auto* copy = std::get_if<Copy>(&operation.action)) return {copy->to, copy->from};
+    if (const auto* fill = std::get_if<Fill>(&operation.action)) return {fill->to};
+    std::vector<Address> words;
+    if (const auto* launch = std::get_if<Launch>(&operation.action))
+        for (const std::string& argument : launch->arguments)
+            for (size_t at = 0; at + sizeof(Address) <= argument.size(); at += sizeof(Address))
+                std::memcpy(&words.emplace_back(), &argument[at], sizeof(Address));
+    return words;
 }
 
 }  // namespace
@@ -147,6 +160,14 @@ Json Trial::describe_steps() const {
     return steps;
 }
 
+bool Trial::times_host_memory() const {
+    for (const Operation& operation : program_.work())
+        for (const Address address : operation.timed ? addresses_in(operation) : std::vector<Address>{})
+            for (const auto& [name, buffer] : buffers_)
+                if (buffer->layout.memory() != MemoryKind::device && buffer->contains(address)) return true;
+    return false;
+}
+
 const Resources* Trial::main_resources() const {
     const auto weight = [this](const std::pair<const size_t, Resources>& launch) {
         return operation_times_.empty() ? static_cast<double>(launch.second.threads)
@@ -163,6 +184,7 @@ void Trial::describe(Record& record, SourceStore& sources) const {
         record.status = accuracy_ ? Status::ok : Status::unchecked;
         if (timer_) measurement_.describe(record, toolbox_.target.info);
         if (timer_ && !timer_->held()) record.flags.emplace_back("unheld");
+        if (timer_ && times_host_memory()) record.flags.emplace_back("host_memory");
         add_rates(record, work_, measure().peak, toolbox_.target.info);
         if (variant_.is_sequence()) record.steps = describe_steps();
         if (accuracy_)

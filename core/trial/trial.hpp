@@ -40,6 +40,7 @@ class Trial {
     std::vector<Operation> reset(uint8_t poison) const;
     void check_again();
     Json describe_steps() const;
+    bool times_host_memory() const;
     /// Those of the longest launch or, where nothing was timed, of the one with the most threads.
     const Resources* main_resources() const;
 

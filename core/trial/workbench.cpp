@@ -85,7 +85,8 @@ bool Workbench::recover() {
 void Workbench::take_samples(Trial& trial, bool in_sweep, std::optional<double> best_us, Record& record) {
     const MeasureSpec& limits = trial.measure();
     const Measurement& measurement = trial.measurement();
-    toolbox_.device.gpu()->warm_up();
+    // A sweep does not stop after each point for the last few percent.
+    toolbox_.device.gpu()->settle(!in_sweep || !best_us);
     const Stopwatch stopwatch;
     bool cut_short = false;
     for (int64_t count = 1; !cut_short; ++count) {
@@ -139,7 +140,7 @@ std::vector<Record> Workbench::run_finals(const Experiment& experiment, const st
             allow_run(*trials.back());
             trials.back()->first_run({}, false);
         }
-        toolbox_.device.gpu()->warm_up();
+        toolbox_.device.gpu()->settle(true);
         const Stopwatch stopwatch;
         const auto has_enough = [&](const std::unique_ptr<Trial>& trial) {
             const MeasureSpec& limits = trial->measure();

@@ -88,6 +88,23 @@ class TimingTest(ProgramTest):
         records = self.measure(f'problem.us = 200\n{COMMON}[[variant]]\nname = "three"\n{steps}')
         self.assertEqual(records["three", 200]["metrics"]["shared_bytes"], 1024)
 
+    def test_timed_traffic_to_host_memory_is_flagged(self):
+        records = self.measure(
+            """
+            buffer.host = { type = "int4", shape = 64, memory = "pinned", init = "zeros" }
+            buffer.data = { type = "int4", shape = 64, init = "zeros" }
+            buffer.out = { type = "int", shape = 1 }
+            launch = { source = "spin.cu", kernel = "read_all", grid = 1, block = 64, args = ["out", "data", 64] }
+            variant = [
+                { name = "copied", step = [{ copy = "host", to = "data" }, {}] },
+                { name = "mapped", args = ["out", "host[32:64]", 32] },
+                { name = "untimed", step = [{ copy = "host", to = "data", timed = false }, {}] },
+            ]
+            """
+        )
+        flagged = {name for (name, _), record in records.items() if "host_memory" in record.get("flags", [])}
+        self.assertEqual(flagged, {"copied", "mapped"})
+
     def test_a_cold_cache_is_slower_than_a_warm_one(self):
         records = self.measure(
             """

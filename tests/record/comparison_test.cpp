@@ -50,6 +50,29 @@ TEST_CASE("two samples are trusted less than ten") {
     CHECK(verdicts({timed(100)}, {brief}) == "same");
 }
 
+TEST_CASE("a lower clock excuses a longer time, and no more than it explains") {
+    const auto at = [](double time, double clock, const std::string& device = "gpu") {
+        Record record = timed(time);
+        record.metrics.set("clock_mhz", clock);
+        record.device = device;
+        return record;
+    };
+    CHECK(verdicts({at(100, 2000)}, {at(110, 1820)}) == "same");
+    CHECK(verdicts({at(100, 2000)}, {at(100, 1820)}) == "same");
+    CHECK(verdicts({at(100, 2000)}, {at(114, 1820)}) == "slower!");
+    CHECK(verdicts({at(100, 2000)}, {at(97, 1820)}) == "faster");
+    CHECK(verdicts({at(100, 2000)}, {at(110, 1820, "other")}) == "slower!");
+}
+
+TEST_CASE("a time that depends on the host must change by much more") {
+    Record copying = timed(100);
+    copying.flags = {"host_memory"};
+    CHECK(verdicts({copying}, {timed(120)}) == "same");
+    CHECK(verdicts({copying}, {timed(140)}) == "slower!");
+    copying.flags.emplace_back("unheld");
+    CHECK(verdicts({copying}, {timed(140)}) == "same");
+}
+
 TEST_CASE("swapping the runs inverts the ratio and its interval") {
     const Difference forth = compare_times(timed(10, 0.01), timed(13)),
                      back = compare_times(timed(13), timed(10, 0.01));

@@ -163,6 +163,7 @@ Texts explain_notes(const Fields& records) {
         {"throttled", "the GPU lowered its clock during the measurement"},
         {"noisy", "the samples did not settle within the limits"},
         {"unheld", "the time includes the latency of the launch"},
+        {"host memory", "the time includes traffic to the host's memory, which varies with the host's load"},
         {"profiled", "it ran under a profiler, and was not timed"},
     };
     Texts seen;
