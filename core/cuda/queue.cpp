@@ -1,6 +1,7 @@
 #include "cuda/queue.hpp"
 
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "cuda/resources.hpp"
@@ -43,7 +44,7 @@ void enqueue(Context& context, const Operation& operation) {
 }
 
 void fork_and_join(Context& context, std::span<const Operation> operations,
-                   const std::function<void(const Operation&)>& queue_one) {
+                   const std::function<CUevent(const Operation&)>& queue_one) {
     std::set<CUstream> others;
     for (const Operation& operation : operations)
         if (operation.stream != 0) others.insert(context.stream(operation.stream));
@@ -53,12 +54,17 @@ void fork_and_join(Context& context, std::span<const Operation> operations,
 
     CUevent fork = others.empty() ? nullptr : context.mark(context.stream());
     for (CUstream stream : others) follow(stream, fork);
-    for (const Operation& operation : operations) queue_one(operation);
-    for (CUstream stream : others) follow(context.stream(), context.mark(stream));
+    std::map<CUstream, CUevent> ends;
+    for (const Operation& operation : operations) ends[context.stream(operation.stream)] = queue_one(operation);
+    for (CUstream stream : others)
+        follow(context.stream(), ends[stream] != nullptr ? ends[stream] : context.mark(stream));
 }
 
 void enqueue_all(Context& context, std::span<const Operation> operations) {
-    fork_and_join(context, operations, [&](const Operation& operation) { enqueue(context, operation); });
+    fork_and_join(context, operations, [&](const Operation& operation) {
+        enqueue(context, operation);
+        return nullptr;
+    });
 }
 
 bool blocks_host(const Context& context, const Operation& operation) {
@@ -79,7 +85,7 @@ void run_to_end(Context& context, std::span<const Operation> operations, double 
         const bool may_block = blocks_host(context, operation) || std::holds_alternative<HostCall>(operation.action);
         wait_until(may_block ? 0 : most_in_flight);
         enqueue(context, operation);
-        ends.push_back(context.mark(context.stream(operation.stream)));
+        return ends.emplace_back(context.mark(context.stream(operation.stream)));
     });
     wait_until(0);
 }

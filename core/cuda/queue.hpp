@@ -11,8 +11,10 @@ namespace kernelab::cuda {
 void enqueue(Context& context, const Operation& operation);
 
 /// Calls `queue_one` for each operation, between a fork from the main stream to those that they use and a join.
+/// If it has recorded an event after the operation it returns that, and otherwise null. The join then needs none of
+/// its own, which would delay the other streams' by some 2 µs.
 void fork_and_join(Context& context, std::span<const Operation> operations,
-                   const std::function<void(const Operation&)>& queue_one);
+                   const std::function<CUevent(const Operation&)>& queue_one);
 
 void enqueue_all(Context& context, std::span<const Operation> operations);
 

@@ -108,7 +108,7 @@ class EventTimer final : public Timer {
             CUstream stream = context_.stream(operation.stream);
             if (first[operation.stream] == &operation) start(stream);
             enqueue(context_, operation);
-            if (last[operation.stream] == &operation) interval.stops.push_back(context_.mark(stream));
+            return last[operation.stream] == &operation ? interval.stops.emplace_back(context_.mark(stream)) : nullptr;
         });
     }
 
@@ -128,6 +128,7 @@ class EventTimer final : public Timer {
                 CUevent start = context_.mark(stream);
                 enqueue(context_, operation);
                 intervals_.push_back({{start}, {context_.mark(stream)}});
+                return intervals_.back().stops.front();
             });
         }
     }
