@@ -35,8 +35,9 @@ __device__ void add_scaled_pull(float3& sum, float4 body, const ScaledSource& so
     sum.z = fmaf(dz, strength, sum.z);
 }
 
+/// Asking for only one block on an SM lets the compiler spend registers on keeping many pairs under way at once.
 template <int BLOCK, int BODIES>
-__global__ void __launch_bounds__(BLOCK)
+__global__ void __launch_bounds__(BLOCK, 1)
     folded_mass(float3* accelerations, const float4* bodies, int n, float softening) {
     // Two arrays, so that the softenings of four sources come in one load.
     __shared__ float4 positions[BLOCK];
@@ -54,7 +55,7 @@ __global__ void __launch_bounds__(BLOCK)
         softenings[threadIdx.x] = fetched.softening;
         __syncthreads();
 
-#pragma unroll 8
+#pragma unroll 4
         for (int j = 0; j < BLOCK; ++j) {
             const ScaledSource source = {positions[j], softenings[j]};
 #pragma unroll

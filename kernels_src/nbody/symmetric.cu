@@ -27,7 +27,8 @@ __device__ float from_next_lane(float value) { return __shfl_sync(0xffffffff, va
 
 /// A block is one warp. Block (x, y) pairs tile x with tile y, each of 32 * BODIES bodies.
 template <int BODIES>
-__global__ void __launch_bounds__(32) symmetric(float3* accelerations, const float4* bodies, int n, float softening) {
+__global__ void __launch_bounds__(32, 16)
+    symmetric(float3* accelerations, const float4* bodies, int n, float softening) {
     if (blockIdx.x > blockIdx.y) return;  // Block (y, x) does these pairs.
     const int first_own = blockIdx.x * 32 * BODIES + threadIdx.x;
     const int first_visitor = blockIdx.y * 32 * BODIES + threadIdx.x;
@@ -41,7 +42,7 @@ __global__ void __launch_bounds__(32) symmetric(float3* accelerations, const flo
     for (int j = first_visitor; j < first_visitor + 32 * BODIES; j += 32) {
         float4 visitor = body_or_nothing(bodies, j, n);
         float3 sum = {0, 0, 0};
-#pragma unroll 2
+#pragma unroll 4
         for (int move = 0; move < 32; ++move) {
 #pragma unroll
             for (int k = 0; k < BODIES; ++k) add_both_pulls(sums[k], sum, own[k], visitor, softening);
