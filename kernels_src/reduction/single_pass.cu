@@ -9,7 +9,8 @@
 // trip to the L2 cache. A mailbox holds the sum and its "full" flag in one word: one store and one load, with no fence.
 // The order of additions is fixed too, so a float sum is the same on every run.
 //
-// Only one block ever waits, and no block waits for it, so the grid need not be resident all at once.
+// Only one block ever waits, and no block waits for it, so the grid need not be resident all at once. A grid of several
+// times that size is better: some SMs read faster than others, and they then take more of the blocks.
 
 #include "../common/block_sum.cuh"
 #include "../common/vector.cuh"
