@@ -25,7 +25,8 @@ class Settler {
 
     Context& context_;
     Instruments& instruments_;
-    double highest_clock_mhz_;
+    double rated_clock_mhz_;
+    double highest_clock_mhz_ = rated_clock_mhz_;
     double quickest_reading_us_ = INFINITY;
 };
 

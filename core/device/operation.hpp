@@ -56,6 +56,7 @@ struct Fill {
 /// Host code that queues its own work on the CUstream that it is given. GPUs only.
 struct HostCall {
     std::function<void(void* stream)> enqueue;
+    std::vector<Address> buffers;  ///< Those that it was given.
 };
 
 /// Operations on one stream run in order, and all streams join at the end of a sequence.

@@ -155,7 +155,10 @@ void Program::add_baseline(const Step& step, const Places& places, Device* devic
     }
     if (device == nullptr) return Baseline::check_spelling(spec.name, parameters);
     Baseline* baseline = baselines_.emplace_back(std::make_unique<Baseline>(spec.name, parameters)).get();
-    add(step, HostCall{[baseline](void* stream) { baseline->enqueue(stream); }});
+    HostCall call{[baseline](void* stream) { baseline->enqueue(stream); }};
+    for (const BaselineParameter& parameter : parameters)
+        if (parameter.value.is_null()) call.buffers.push_back(parameter.address);
+    add(step, std::move(call));
 }
 
 }  // namespace kernelab

@@ -39,6 +39,7 @@ Json with_text(const Json& lines, const Sequence& sequence, SourceStore& sources
 std::vector<Address> addresses_in(const Operation& operation) {
     if (const auto* copy = std::get_if<Copy>(&operation.action)) return {copy->to, copy->from};
     if (const auto* fill = std::get_if<Fill>(&operation.action)) return {fill->to};
+    if (const auto* call = std::get_if<HostCall>(&operation.action)) return call->buffers;
     std::vector<Address> words;
     if (const auto* launch = std::get_if<Launch>(&operation.action))
         for (const std::string& argument : launch->arguments)
@@ -111,9 +112,11 @@ void Trial::check_again() {
 }
 
 void Trial::sample() {
-    if (!timer_)
+    if (!timer_) {
         timer_ = toolbox_.device.gpu()->timer(
             {reset(last_poison), program_.work(), measure().cold_cache, measure().graph, measure().timeout});
+        if (!measure().cold_cache) timer_->sample();  // Only to warm the cache.
+    }
     measurement_.add(timer_->sample());
 }
 

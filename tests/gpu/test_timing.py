@@ -98,12 +98,13 @@ class TimingTest(ProgramTest):
             variant = [
                 { name = "copied", step = [{ copy = "host", to = "data" }, {}] },
                 { name = "mapped", args = ["out", "host[32:64]", 32] },
+                { name = "library", baseline = "device.copy", params = { input = "host", output = "data" } },
                 { name = "untimed", step = [{ copy = "host", to = "data", timed = false }, {}] },
             ]
             """
         )
         flagged = {name for (name, _), record in records.items() if "host_memory" in record.get("flags", [])}
-        self.assertEqual(flagged, {"copied", "mapped"})
+        self.assertEqual(flagged, {"copied", "mapped", "library"})
 
     def test_a_cold_cache_is_slower_than_a_warm_one(self):
         records = self.measure(
