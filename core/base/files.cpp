@@ -71,6 +71,15 @@ void write_file_atomically(const fs::path& path, std::string_view contents) {
     throw StorageError(formatted("cannot write {}: {}", path.string(), cause));
 }
 
+void require_free_space(const fs::path& folder) {
+    const fs::path probe = folder / ".probe";
+    const Descriptor file(open(probe.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    const bool fits = file && write_all(file.get(), std::string(4 << 20, 'x'));
+    const std::string cause = last_system_error();
+    unlink(probe.c_str());
+    if (!fits) throw StorageError(formatted("cannot write in {}: {}", folder.string(), cause));
+}
+
 TempFolder::TempFolder() {
     std::error_code ignored;
     std::string pattern = (fs::temp_directory_path(ignored) / "kernelab-XXXXXX").string();

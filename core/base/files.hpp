@@ -45,6 +45,10 @@ std::optional<std::string> read_file_if_present(const fs::path& path);
 /// Readers see the old contents or the new, never a part. Makes the folder if needed. Throws StorageError.
 void write_file_atomically(const fs::path& path, std::string_view contents);
 
+/// Throws StorageError if a few megabytes cannot be written into the folder. When another program has failed there,
+/// this tells a full disk from a fault of its input.
+void require_free_space(const fs::path& folder);
+
 /// A new empty folder, removed with its contents on destruction.
 class TempFolder {
   public:

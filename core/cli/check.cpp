@@ -92,7 +92,7 @@ class Checker {
 
     Compiler& compiler_;
     const Target& target_;
-    DataHashes data_;
+    PinnedFiles data_;
     NeedsPlanner planner_;
     CompilePool pool_;
     size_t skipped_ = 0, failed_ = 0;

@@ -127,7 +127,7 @@ std::string summary_of(const std::vector<PointComparison>& points) {
     return counted(points.size(), "point") + ": " + join(parts, ", ");
 }
 
-int gate(const std::vector<PointComparison>& points, double limit) {
+int gate(const std::vector<PointComparison>& points, double limit, const StoredRun& after) {
     size_t worse = 0, broken = 0;
     for (const PointComparison& point : points) {
         worse += point.worse_by(limit) ? 1 : 0;
@@ -135,7 +135,9 @@ int gate(const std::vector<PointComparison>& points, double limit) {
     }
     if (worse > 0) tell(formatted("failed: {} got worse by {:g}% or more", counted(worse, "point"), 100 * limit));
     if (broken > 0) tell(formatted("failed: {} broke", counted(broken, "point")));
-    return worse + broken > 0 ? 1 : 0;
+    const bool complete = after.manifest["complete"] == Json(true);
+    if (!complete) tell(formatted("failed: {} is not a complete run", after.folder.string()));
+    return worse + broken > 0 || !complete ? 1 : 0;
 }
 
 int compare(const Arguments& arguments) {
@@ -161,7 +163,7 @@ int compare(const Arguments& arguments) {
         if (!shown.empty()) print_table(shown);
         print(summary_of(points) + "\n");
     }
-    return percentage ? gate(points, limit) : 0;
+    return percentage ? gate(points, limit, after) : 0;
 }
 
 }  // namespace
@@ -171,7 +173,8 @@ Command compare_command() {
             "Say for each point whether it got faster, slower or stayed the same",
             {{.name = "BEFORE", .help = "a run's folder", .required = true},
              {.name = "AFTER", .help = "the run to judge against it", .required = true},
-             {"--fail-on-slower", "PERCENT", "exit with 1 if a point is worse by this much, such as 3%, or broke"},
+             {"--fail-on-slower", "PERCENT",
+              "exit with 1 if a point is worse by this much, such as 3%, or broke, or if AFTER is unfinished"},
              {"--metric", "NAME", "compare only this: time_us, or a counter of the simulator", true},
              {"--changed", "", "leave out the points that did not change"},
              {"--json", "", "write a line of JSON for each point"}},

@@ -10,6 +10,9 @@
 namespace kernelab {
 namespace {
 
+/// The reporters would take over a second for more, which is too long after Ctrl-C.
+constexpr uint64_t most_points_reported_at_once = 5000;
+
 bool a_claim_fails(const fs::path& folder) {
     bool fails = false;
     for (const ClaimResult& claim : judge_claims(load_run(folder))) {
@@ -41,9 +44,14 @@ int run(const Arguments& arguments) {
     catch_interrupts();
     const RunTally tally = run.execute();
     crew.kill_all();
-    const bool reported = run_reports(reports, run.folder());
-
     const std::string folder = shell_quote(run.folder().string());
+    const uint64_t finished = tally.succeeded + tally.skipped + tally.failed;
+    const bool too_slow = interruption() != 0 && finished > most_points_reported_at_once;
+    if (too_slow)
+        tell(formatted("{} have finished: {} ran, {} skipped, {} failed. To see them: kernelab report {}",
+                       counted(finished, "point"), tally.succeeded, tally.skipped, tally.failed, folder));
+    const bool reported = too_slow || run_reports(reports, run.folder());
+
     if (interruption() != 0) {
         tell(formatted("Interrupted. To go on, add --out {} --resume to the same command.", folder));
         return 128 + interruption();
@@ -72,6 +80,7 @@ Command run_experiments_command() {
                     {{"--device", "auto|gpu|sim|all|0,1", "where to run; auto is the first GPU, or else the simulator"},
                      {"--out", "DIR", "the run's folder; default: a new one under results/"},
                      {"--resume", "", "go on with the run in --out; points whose inputs changed are redone"},
+                     {"--retry", "", "with --resume, also redo the points that failed or were skipped"},
                      {"--watch", "", "run again whenever a config, source or header is saved"},
                      {"--explain", "", "say which source lines are slow and why, from the simulator"},
                      {"--strict-claims", "", "fail the run if a claim does not hold"},

@@ -78,6 +78,7 @@ std::vector<Option> joined(std::initializer_list<std::vector<Option>> lists) {
 RunRequest read_run_request(const Arguments& arguments) {
     RunRequest request{.selection = read_selection(arguments),
                        .resume = arguments.has("--resume"),
+                       .retry = arguments.has("--retry"),
                        .explain = arguments.has("--explain"),
                        .command = arguments.words};
     Job& job = request.job;
@@ -92,6 +93,7 @@ RunRequest read_run_request(const Arguments& arguments) {
     if (const auto out = arguments.get("--out")) request.out = *out;
     if (request.out && request.out->empty()) throw Refusal("--out is empty");
     if (request.resume && !request.out) throw Refusal("--resume needs --out, the folder of the run to go on with");
+    if (request.retry && !request.resume) throw Refusal("--retry goes with --resume");
     return request;
 }
 

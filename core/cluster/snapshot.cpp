@@ -10,15 +10,6 @@
 namespace kernelab {
 namespace {
 
-/// A reference script may import the modules beside it.
-void read_python_modules(SourceStore& sources) {
-    std::error_code ignored;
-    for (const fs::path& path : std::vector(sources.paths()))
-        if (path.extension() == ".py" && sources.read(path) != nullptr)
-            for (const fs::directory_entry& other : fs::directory_iterator(path.parent_path(), ignored))
-                if (other.path().extension() == ".py") sources.read(other.path());
-}
-
 /// Reads the sources into the store, and returns the paths of those that exist and of the other files named.
 std::set<fs::path> find_files(const Job& job, SourceStore& sources) {
     const TempFolder no_cache;
@@ -33,7 +24,6 @@ std::set<fs::path> find_files(const Job& job, SourceStore& sources) {
             if (const std::string& plugin = report["plugin"].text(); plugin.find('/') != std::string::npos)
                 files.insert(experiment.locate(plugin));
     }
-    read_python_modules(sources);
     for (const fs::path& path : sources.paths())
         if (sources.read(path) != nullptr) files.insert(path);
     return files;

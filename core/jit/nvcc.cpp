@@ -32,6 +32,8 @@ std::string held_name(const std::string& ptx, size_t index) {
 
 CommandResult run_to_end(const SpawnOptions& spawn) {
     CommandResult result = run_command(spawn);
+    // Otherwise the cache would keep the failure, as if it were the source's.
+    if (!result.exit.success()) require_free_space(spawn.folder);
     if (result.exit.signal != 0) throw Error("nvcc " + result.exit.describe());
     return result;
 }

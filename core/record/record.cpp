@@ -42,6 +42,7 @@ Json Record::to_json() const {
     const auto set_list = [&](const char* key, const auto& list) {
         if (!list.empty()) json.set(key, Json::array_of(list));
     };
+    if (revision != 0) json.set("revision", revision);
     set_list("order", order);
     set_list("flags", flags);
     if (!route.empty()) json.set("route", route);
@@ -82,6 +83,7 @@ Record Record::from_json(const Json& json) {
                   .limiter = text_or_empty(json["limiter"]),
                   .findings = json["findings"].texts(),
                   .files = json["files"].texts()};
+    if (json.has("revision")) record.revision = json["revision"].integer();
     if (json.has("steps")) record.steps = json["steps"].items();
     if (json.has("lines")) record.lines = json["lines"].items();
     record.order.reserve(json["order"].items().size());

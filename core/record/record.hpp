@@ -15,7 +15,7 @@ constexpr int record_format = 1;
 /// Throws Refusal if the "format" of a record or a manifest is later than ours, and Error if it has none.
 void check_format(const Json& json);
 
-/// What became of one point. In JSON, the members from `order` on are left out when they are empty.
+/// What became of one point. In JSON, the members from `revision` on are left out when they are 0 or empty.
 struct Record {
     std::string id;      ///< Names the point: a hash of experiment, variant, problem and tune.
     std::string inputs;  ///< A hash of all that the result depends on.
@@ -28,6 +28,9 @@ struct Record {
     std::string message;
     Json metrics = Json::object();  ///< Numbers by name; see metrics.hpp.
 
+    /// How often the point had to be done again in its run. Among the files of a run, this tells which record is
+    /// newest.
+    int64_t revision = 0;
     /// Sorts the records of a run as its configs list them: experiment, problem, variant, place on each tuning axis.
     std::vector<int64_t> order;
     /// "baseline", "cut_short", "finalist", "throttled", "noisy", "unheld" (launch latency is in the time),

@@ -35,19 +35,20 @@ struct StoredRun {
     ///   toolkit {version, nvrtc},
     ///   devices [DeviceInfo's members, and peak_gb_per_s and peak_gflop_per_s {f64, f32, tensor_f16, ...} if known],
     ///   sources (their folder, relative to the run's), data_files {path: hash},
+    ///   job (a hash of those and of the options that choose points, on which shards must agree),
     ///   experiments [{name, description, config (relative to sources), variants [names],
     ///                 claims [the [[claim]] tables], reports [the [[report]] tables]}]
     Json manifest;
-    /// The last record of each id on each device model, sorted by `order`.
+    /// The newest record of each id on each device model, without its `revision`, sorted by `order`.
     std::vector<Record> records;
-    /// For the user: shards that are missing or unfinished, and damaged lines.
+    /// For the user: shards that are missing, unfinished or different, and damaged lines.
     std::vector<std::string> warnings;
 };
 
 /// Tolerates a torn last line. Throws Refusal if the folder holds no run, or one of a later format.
 StoredRun load_run(const std::filesystem::path& folder);
 
-/// Every stored record, superseded ones too, each after those that it supersedes, without holding them all.
+/// Every stored record, superseded ones too, without holding them all. The last of the highest revision counts.
 /// A folder that holds no run has none. Returns warnings about damaged lines. Throws Refusal for a later format.
 std::vector<std::string> for_each_record(const std::filesystem::path& folder, const std::function<void(Record)>& take);
 

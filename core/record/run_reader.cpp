@@ -84,21 +84,27 @@ std::string describe_shards(const std::vector<int>& indices, int count, std::str
                      one ? "is" : "are", state);
 }
 
-/// Whether every one of `count` shards is complete. Those that are not add to the warnings.
-bool check_shards(const std::vector<PartState>& parts, int count, std::vector<std::string>& warnings) {
+/// Whether every shard of the latest split is complete, and did the same job. Those that are not add to the warnings.
+bool check_shards(const std::vector<PartState>& parts, const PartState& latest, std::vector<std::string>& warnings) {
+    const int count = latest.shard->count;
     std::vector<const PartState*> by_index(count + 1);
     for (const PartState& part : parts)
         if (part.shard && part.shard->count == count) by_index[part.shard->index] = &part;
-    std::vector<int> missing, unfinished;
+    std::vector<int> missing, unfinished, different;
     for (int index = 1; index <= count; ++index) {
         if (by_index[index] == nullptr)
             missing.push_back(index);
         else if (!by_index[index]->complete)
             unfinished.push_back(index);
+        else if (by_index[index]->manifest["job"] != latest.manifest["job"])
+            different.push_back(index);
     }
     if (!missing.empty()) warnings.push_back(describe_shards(missing, count, "missing"));
     if (!unfinished.empty()) warnings.push_back(describe_shards(unfinished, count, "unfinished"));
-    return missing.empty() && unfinished.empty();
+    if (!different.empty())
+        warnings.push_back(describe_shards(
+            different, count, formatted("from other sources or options than shard {}", latest.shard->index)));
+    return missing.empty() && unfinished.empty() && different.empty();
 }
 
 /// The latest manifest's devices, and any other model that an earlier part ran on.
@@ -121,7 +127,7 @@ Json merge_manifests(const std::vector<PartState>& parts, std::vector<std::strin
     // A complete run without --shard has done whatever the shards left.
     bool complete = !latest->shard && latest->complete;
     if (!complete && latest_shard != nullptr)
-        complete = check_shards(parts, latest_shard->shard->count, warnings) && latest->complete;
+        complete = check_shards(parts, *latest_shard, warnings) && latest->complete;
 
     Json manifest = latest->manifest;
     if (manifest.is_null()) manifest.set("format", record_format);
@@ -180,9 +186,10 @@ StoredRun load_run(const fs::path& folder) {
     const std::vector<std::string> damage = for_each_record(folder, [&](Record record) {
         const auto [place, is_new] = places.try_emplace(record.id + '\n' + record.device, records.size());
         if (is_new) records.emplace_back();
-        records[place->second] = std::move(record);
+        if (record.revision >= records[place->second].revision) records[place->second] = std::move(record);
     });
     run.warnings.insert(run.warnings.end(), damage.begin(), damage.end());
+    for (Record& record : records) record.revision = 0;
     run.records = in_config_order(std::move(records));
     return run;
 }

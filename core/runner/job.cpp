@@ -59,6 +59,7 @@ Json Job::to_json() const {
     Json json;
     json.set("configs", paths_to_json(configs)).set("assignments", Json::array_of(assignments)).set("quick", quick);
     json.set("seed", seed ? Json(*seed) : Json()).set("cache", cache.string()).set("folder", trial.folder.string());
+    json.set("files", trial.files.to_json());
     return json.set("scratch", trial.scratch.string()).set("timed", trial.timed).set("profiled", trial.profiled);
 }
 
@@ -68,7 +69,8 @@ Job Job::from_json(const Json& json) {
             json["quick"].boolean(),
             json.has("seed") ? std::optional(json["seed"].integer()) : std::nullopt,
             json["cache"].text(),
-            {json["folder"].text(), json["scratch"].text(), json["timed"].boolean(), json["profiled"].boolean()}};
+            {json["folder"].text(), json["scratch"].text(), json["timed"].boolean(), json["profiled"].boolean(),
+             PinnedFiles::from_json(json["files"])}};
 }
 
 std::vector<Experiment> load_experiments(const Job& job, SourceStore& sources) {

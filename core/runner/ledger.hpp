@@ -19,6 +19,7 @@ struct Result {
     /// so a resumed search takes the same path.
     std::optional<double> cost;
     bool is_finalist = false;
+    int64_t revision = 0;
 };
 
 Result result_of(const Record& record);
@@ -35,8 +36,8 @@ class Ledger {
     Ledger(RunWriter& writer, Progress& progress, std::function<void(Record&)> amend,
            std::function<void(const std::string&)> on_point);
 
-    /// Reads what an earlier run left in the folder.
-    void load(const std::filesystem::path& folder);
+    /// Reads what an earlier run left in the folder. With `retry`, only successes will be reused.
+    void load(const std::filesystem::path& folder, bool retry);
 
     /// The stored result of a point, if it was made from the same inputs. It then counts as done.
     std::optional<Result> reuse(const std::string& id, const std::string& device, const std::string& inputs);
@@ -58,6 +59,8 @@ class Ledger {
     std::function<void(Record&)> amend_;
     std::function<void(const std::string&)> on_point_;
     std::unordered_map<std::string, Result> stored_;
+    std::unordered_map<std::string, int64_t> revisions_;  ///< For the new records of points, where it is not 0.
+    bool retry_ = false;
     RunTally tally_;
 };
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <tuple>
 
+#include "base/hash.hpp"
 #include "base/installation.hpp"
 #include "base/text.hpp"
 #include "cuda/open.hpp"
@@ -47,6 +49,14 @@ Json describe(const Experiment& experiment, const fs::path& root) {
         .set("reports", experiment.reports);
 }
 
+std::string choice_of_points(const RunRequest& request) {
+    const auto& [job, selection] = std::tie(request.job, request.selection);
+    return Json(Json::Array{Json::array_of(job.assignments), job.quick, job.seed.value_or(-1), job.trial.timed,
+                            Json::array_of(selection.variants), static_cast<int>(selection.strategy),
+                            selection.evaluations.value_or(0)})
+        .dump();
+}
+
 }  // namespace
 
 Run::Run(RunRequest request, Crew& crew, SourceStore& sources)
@@ -78,7 +88,10 @@ RunTally Run::execute() {
         for (const std::string& warning : shard_warnings(folder_)) tell(formatted("Going on where {}.", warning));
     RunWriter writer(folder_, request_.selection.shard, request_.resume);
     request_.job.trial.folder = fs::absolute(folder_);
-    for (const fs::path& file : data_files_) data_.of(file);
+    for (const fs::path& file : data_files_) data_.pin(file);
+    PinnedFiles& pinned = request_.job.trial.files = data_;
+    for (const fs::path& path : sources_.paths())
+        if (const std::string* contents = sources_.read(path)) pinned.pin(path, *contents);
     write_manifest(writer, false);
 
     const auto amend = [this](Record& record) {
@@ -88,7 +101,7 @@ RunTally Run::execute() {
     };
     Progress progress(point_count_);
     Ledger ledger(writer, progress, amend, request_.on_point);
-    if (request_.resume) ledger.load(folder_);
+    if (request_.resume) ledger.load(folder_, request_.retry);
     work(ledger);
     write_manifest(writer, interruption() == 0);
     if (resumes_whole_run && interruption() == 0 && ledger.unclaimed() > 0) {
@@ -99,7 +112,7 @@ RunTally Run::execute() {
     return ledger.tally();
 }
 
-void Run::work(Ledger& ledger) {
+void Run::work(Ledger& ledger) try {
     const Briefing briefing{crew_.next_job_number(), request_.job, sources_};
     CompilePool pool(crew_, briefing, *compiler_);
     // Under a time budget, a point that is planned is spent.
@@ -135,6 +148,10 @@ void Run::work(Ledger& ledger) {
         }
     }
     crew_.kill_all();
+} catch (const Error&) {
+    // Under --watch the crew goes on, and the next pass must not get the answers to this one's tasks.
+    for (Station& station : crew_.stations) station.dismiss();
+    throw;
 }
 
 void Run::write_manifest(RunWriter& writer, bool complete) {
@@ -154,6 +171,10 @@ void Run::write_manifest(RunWriter& writer, bool complete) {
         .set("sources", stored.string())
         .set("data_files", data_files)
         .set("experiments", experiments);
+    // Taken at the start, since a shard may read further files for its own points.
+    if (job_hash_.empty())
+        job_hash_ = Hasher().add(stored.string()).add(data_files.dump()).add(choice_of_points(request_)).hex();
+    manifest.set("job", job_hash_);
     writer.write_manifest(manifest);
 }
 

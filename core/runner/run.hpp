@@ -17,6 +17,7 @@ struct RunRequest {
     Selection selection;
     std::optional<std::filesystem::path> out;
     bool resume = false;
+    bool retry = false;                ///< A stored point that failed or was skipped does not count as done.
     bool explain = false;              ///< Keep the simulator's findings.
     std::vector<std::string> command;  ///< For the manifest.
     std::function<void(Record&)> amend;
@@ -50,10 +51,10 @@ class Run {
     std::optional<Compiler> compiler_;
     std::list<Target> targets_;  ///< One for each model of device.
     std::set<std::filesystem::path> data_files_;
-    DataHashes data_;
+    PinnedFiles data_;
     std::optional<uint64_t> point_count_ = 0;
     std::filesystem::path folder_;
-    std::string started_;
+    std::string started_, job_hash_;
 };
 
 }  // namespace kernelab

@@ -5,6 +5,7 @@
 
 #include "base/hash.hpp"
 #include "trial/compile_request.hpp"
+#include "trial/python_modules.hpp"
 #include "trial/reference.hpp"
 #include "trial/sequence.hpp"
 #include "trial/values.hpp"
@@ -62,17 +63,6 @@ void for_each_expansion(const Experiment& experiment, size_t variant, const Targ
 
 }  // namespace
 
-const std::string& DataHashes::of(const std::filesystem::path& path) {
-    const auto [entry, is_new] = hashes_.try_emplace(path, "missing");
-    std::error_code ignored;
-    try {
-        if (is_new && std::filesystem::is_regular_file(path, ignored)) entry->second = hash_file(path);
-    } catch (const Error&) {
-        return entry->second;
-    }
-    return entry->second;
-}
-
 std::vector<Unit> NeedsPlanner::keyed(std::vector<CompileRequest> requests) {
     std::vector<Unit> units;
     for (CompileRequest& request : requests) {
@@ -89,13 +79,14 @@ Needs NeedsPlanner::plan_shared(const Experiment& experiment, const Point& point
     Hasher inputs;
     inputs.add(variant.definition).add(experiment.seed).add(target_.info.name).add(target_.info.sm_count);
     for (const Pattern* file : data_patterns(variant))
-        attempt([&] { inputs.add(data_.of(experiment.locate(file->expand(bindings)))); });
+        attempt([&] { inputs.add(data_.pin(experiment.locate(file->expand(bindings)))); });
     if (variant.needs_reference) {
         attempt([&] { needs.reference = keyed(plan_reference(experiment, point, target_).units); });
         for (const Unit& unit : needs.reference) inputs.add(unit.key);
         attempt([&] {
-            for (const std::filesystem::path& file : reference_files(experiment, bindings))
-                if (const std::string* contents = sources_.read(file)) inputs.add(*contents);
+            for (const std::filesystem::path& file :
+                 with_python_modules(reference_files(experiment, bindings), sources_))
+                inputs.add(*sources_.read(file));
         });
     }
     needs.inputs = inputs.hex();
@@ -148,7 +139,7 @@ std::set<std::filesystem::path> read_experiment_files(const Experiment& experime
             std::vector<const Pattern*> words;
             for (const Pattern& word : experiment.reference->command) words.push_back(&word);
             for_each_expansion(experiment, index, target, words, [&](const Bindings& bindings) {
-                for (const std::filesystem::path& file : reference_files(experiment, bindings)) sources.read(file);
+                with_python_modules(reference_files(experiment, bindings), sources);
             });
         }
         for (const LaunchSpec* launch : launches) {

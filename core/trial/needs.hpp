@@ -2,27 +2,16 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <set>
 
 #include "base/error.hpp"
 #include "jit/compiler.hpp"
 #include "sweep/points.hpp"
+#include "trial/pinned_files.hpp"
 #include "trial/target.hpp"
 
 namespace kernelab {
-
-/// The hashes of data files, each taken when first asked for.
-class DataHashes {
-  public:
-    /// "missing" for a file that cannot be read.
-    const std::string& of(const std::filesystem::path& path);
-    const std::map<std::filesystem::path, std::string>& all() const { return hashes_; }
-
-  private:
-    std::map<std::filesystem::path, std::string> hashes_;
-};
 
 struct Unit {
     std::string key;
@@ -40,7 +29,7 @@ struct Needs {
 
 class NeedsPlanner {
   public:
-    NeedsPlanner(const Target& target, SourceStore& sources, Compiler& compiler, DataHashes& data)
+    NeedsPlanner(const Target& target, SourceStore& sources, Compiler& compiler, PinnedFiles& data)
         : target_(target), sources_(sources), compiler_(compiler), data_(data) {}
 
     /// Cheapest when points come variant by variant.
@@ -53,12 +42,12 @@ class NeedsPlanner {
     const Target& target_;
     SourceStore& sources_;
     Compiler& compiler_;
-    DataHashes& data_;
+    PinnedFiles& data_;
     std::vector<int64_t> group_;
     Needs shared_;  ///< What all tunings of that variant on that problem need.
 };
 
-/// Reads into the store every source, header and reference script that the experiment names, for any device.
+/// Reads into the store every source, header reference script and module that the experiment names, for any device.
 /// Returns its data files.
 std::set<std::filesystem::path> read_experiment_files(const Experiment& experiment, const Target& target,
                                                       SourceStore& sources, Compiler& compiler);

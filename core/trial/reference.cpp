@@ -106,10 +106,11 @@ void run_command_in(const fs::path& folder, const std::vector<std::string>& word
     if (result.timed_out)
         throw PointFailure(Status::invalid, formatted("{} did not end within {:g} s", words.front(), timeout));
     const std::string_view output = trim(result.output);
-    if (!result.exit.success())
-        throw PointFailure(Status::invalid,
-                           formatted("{} {}\n{}", words.front(), result.exit.describe(),
-                                     output.substr(output.size() - std::min<size_t>(output.size(), 1500))));
+    if (result.exit.success()) return;
+    require_free_space(folder);
+    throw PointFailure(Status::invalid,
+                       formatted("{} {}\n{}", words.front(), result.exit.describe(),
+                                 output.substr(output.size() - std::min<size_t>(output.size(), 1500))));
 }
 
 void run_on_host(const Experiment& experiment, const Point& point, const Buffers& buffers, Toolbox& toolbox,
@@ -121,7 +122,13 @@ void run_on_host(const Experiment& experiment, const Point& point, const Buffers
 
     Hasher identity;
     identity.add(join(words, "\n"));
-    for (const fs::path& file : reference_files(experiment, bindings)) identity.add(hash_file(file));
+    std::vector<fs::path> scripts = reference_files(experiment, bindings);
+    for (const auto& [file, hash] : toolbox.files.all())
+        if (file.extension() == ".py") scripts.push_back(file);
+    for (const fs::path& file : scripts) {
+        toolbox.files.verify(file);
+        identity.add(hash_file(file));
+    }
     std::map<std::string, std::string> inputs;
     for (const auto& [name, buffer] : buffers) {
         if (!buffer->initial) continue;

@@ -7,6 +7,7 @@
 
 #include "device/device.hpp"
 #include "jit/compiler.hpp"
+#include "trial/pinned_files.hpp"
 #include "trial/target.hpp"
 
 namespace kernelab {
@@ -27,11 +28,13 @@ CompileRequest toolbox_request(const Target& target);
 /// A device with a compiler, and the kernels of toolbox.cu. Its calls throw PointFailure.
 class Toolbox {
   public:
-    Toolbox(Device& on, Compiler& with) : device(on), compiler(with), target(on.info()) {}
+    Toolbox(Device& on, Compiler& with, PinnedFiles pinned = {})
+        : device(on), compiler(with), target(on.info()), files(std::move(pinned)) {}
 
     Device& device;
     Compiler& compiler;
     const Target target;
+    const PinnedFiles files;
 
     /// Queues a kernel of toolbox.cu over so many items. Returns the place of its tally among what finish() gives.
     template <class... Arguments>

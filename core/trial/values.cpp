@@ -129,7 +129,9 @@ void ValueMaker::compute(const ValueSource& source, const Layout& layout, View t
 void ValueMaker::produce(const ValueSource& source, const Layout& layout, Address to) const {
     if (source.kind == Kind::file) {
         if (!source.field.empty()) fail(source, layout, "a file gives whole structs, and not one field");
-        toolbox_.device.write(to, read_data_file(experiment_.locate(source.file.expand(bindings_)), layout));
+        const std::filesystem::path path = experiment_.locate(source.file.expand(bindings_));
+        toolbox_.files.verify(path);
+        toolbox_.device.write(to, read_data_file(path, layout));
     } else if (source.kind != Kind::zeros) {
         compute(source, layout, layout.view(to, source.field));
     }

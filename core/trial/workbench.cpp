@@ -54,7 +54,10 @@ void note_failure(Record& record, const PointFailure& failure) {
 
 Workbench::Workbench(Device& device, Compiler& compiler, SourceStore& sources, TrialOptions options,
                      std::function<void(double)> allow)
-    : toolbox_(device, compiler), sources_(sources), options_(std::move(options)), allow_(std::move(allow)) {}
+    : toolbox_(device, compiler, options.files),
+      sources_(sources),
+      options_(std::move(options)),
+      allow_(std::move(allow)) {}
 
 std::unique_ptr<Trial> Workbench::make_trial(const Experiment& experiment, const Point& point) {
     if (std::exchange(problem_, {point.experiment, point.problem}) != std::pair(point.experiment, point.problem))

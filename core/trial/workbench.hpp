@@ -14,6 +14,7 @@ struct TrialOptions {
     std::filesystem::path scratch;  ///< A folder that all workers of the run share.
     bool timed = true;
     bool profiled = false;  ///< A profiler is attached: show it each point's first run, and count the launches.
+    PinnedFiles files;
 };
 
 struct Outcome {

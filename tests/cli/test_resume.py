@@ -77,6 +77,17 @@ class InterruptionTest(SweepTest):
 
         self.check_polite_stop(terminate_all)
 
+    def test_a_large_run_is_only_counted_when_interrupted(self):
+        config = self.write_sweep(points=5100, hangs="K == 5100")
+        config.write_text(config.read_text().replace('"0 + K"', "0"))
+        process = self.start_sweep("run")
+        records = self.folder / "run/records.jsonl"
+        wait_until(lambda: records.exists() and records.read_bytes().count(b"\n") == 5099, "one point is left")
+        process.terminate()
+        self.assertEqual(process.wait(60), 128 + signal.SIGTERM)
+        self.assertRegex((self.folder / "stderr").read_text(), "5,?099 points have finished.*kernelab report run")
+        self.assertFalse((self.folder / "run/report.html").exists())
+
     def test_a_search_for_rare_points_can_be_stopped(self):
         """One of 10^12 combinations exists, and no condition can tell before the last axis."""
         config = self.write_sweep(points=1000)

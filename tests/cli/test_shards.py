@@ -35,6 +35,26 @@ class SplitTest(SweepTest):
         self.assert_same_records("run", "whole")
         self.assertNotIn("missing", self.kernelab("compare", "whole", "run").stderr)
 
+    def test_shards_replace_older_records_in_any_file(self):
+        self.write_sweep(points=30)
+        for shard in ("1/2", "2/2", "1/2"):
+            self.sweep("whole", "--shard", shard, "--resume")
+        self.assertEqual(len(self.stored("whole")), 60)
+        self.assertIn("30 points: 30 ok", self.kernelab("report", "whole").stdout)
+        self.write("step.h", "#define STEP 2\n")
+        self.sweep("whole", "--shard", "1/1", "--resume", status=1)
+        self.assertIn("30 points: 30 wrong", self.sweep("whole", "--resume", status=1).stdout)
+        self.assertEqual(len(self.stored("whole")), 90)
+
+    def test_shards_of_different_jobs_are_no_complete_run(self):
+        self.sweep("run", "--shard", "1/2", status=None)
+        self.sweep("run", "--shard", "2/2", "--seed", "5", status=None)
+        result = self.kernelab("compare", "whole", "run", "--fail-on-slower", "3%", status=1)
+        self.assertIn("shard 1 of 2 is from other sources or options than shard 2", result.stderr)
+        self.assertIn("not a complete run", result.stderr)
+        self.sweep("run", "--shard", "2/2", "--resume", status=None)
+        self.kernelab("compare", "whole", "run", "--fail-on-slower", "3%")
+
     def test_a_shard_with_no_points_is_no_failure(self):
         self.write_sweep(points=1)
         for index in (1, 2, 3):

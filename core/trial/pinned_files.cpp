@@ -1,0 +1,48 @@
+#include "trial/pinned_files.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/hash.hpp"
+
+namespace kernelab {
+namespace {
+
+std::string hash_on_disk(const std::filesystem::path& path) try {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) ? hash_file(path) : "missing";
+} catch (const Error&) {
+    return "missing";
+}
+
+}  // namespace
+
+const std::string& PinnedFiles::pin(const std::filesystem::path& path) {
+    const auto [entry, is_new] = hashes_.try_emplace(path);
+    if (is_new) entry->second = hash_on_disk(path);
+    return entry->second;
+}
+
+void PinnedFiles::pin(const std::filesystem::path& path, std::string_view contents) {
+    hashes_.try_emplace(path, hash_hex(contents));
+}
+
+void PinnedFiles::verify(const std::filesystem::path& path) const {
+    const auto pinned = hashes_.find(path);
+    if (pinned == hashes_.end() || pinned->second == hash_on_disk(path)) return;
+    throw Refusal(formatted("{} changed during the run. What has finished is stored, and --resume goes on from there",
+                            path.string()));
+}
+
+Json PinnedFiles::to_json() const {
+    Json::Array pairs;
+    for (const auto& [path, hash] : hashes_) pairs.emplace_back(Json::Array{path.string(), hash});
+    return pairs;
+}
+
+PinnedFiles PinnedFiles::from_json(const Json& json) {
+    PinnedFiles files;
+    for (const Json& pair : json.items()) files.hashes_.emplace(pair.items().at(0).text(), pair.items().at(1).text());
+    return files;
+}
+
+}  // namespace kernelab

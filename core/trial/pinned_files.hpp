@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "base/json.hpp"
+
+namespace kernelab {
+
+/// The hashes of files that are read from the disk when a point needs them: data, and a host reference's scripts.
+/// A record's `inputs` speaks of these contents, so a worker must not use any others.
+class PinnedFiles {
+  public:
+    /// The hash that the file had when first asked for, or "missing" if it could not be read.
+    const std::string& pin(const std::filesystem::path& path);
+    void pin(const std::filesystem::path& path, std::string_view contents);
+    const std::map<std::filesystem::path, std::string>& all() const { return hashes_; }
+
+    /// Throws Refusal if the file is pinned and has changed.
+    void verify(const std::filesystem::path& path) const;
+
+    Json to_json() const;
+    static PinnedFiles from_json(const Json& json);
+
+  private:
+    std::map<std::filesystem::path, std::string> hashes_;
+};
+
+}  // namespace kernelab
