@@ -14,8 +14,8 @@ install(DIRECTORY core/abi/kernelab DESTINATION include)
 install(DIRECTORY ${package_dir} DESTINATION lib/cmake)
 set(leftovers REGEX "/(build|results|__pycache__)$" EXCLUDE)
 install(DIRECTORY configs kernels_src examples DESTINATION ${KERNELAB_DATA_DIR} ${leftovers})
-install(DIRECTORY docs DESTINATION share/doc/kernelab)
-install(FILES README.md DESTINATION share/doc/kernelab OPTIONAL)
+install(CODE "set(source \"${PROJECT_SOURCE_DIR}\")\nset(staging \"${PROJECT_BINARY_DIR}/manual\")")
+install(SCRIPT cmake/install_manual.cmake)
 
 # The program writes its own completion scripts, from the same tables as its help.
 function(kernelab_install_completion shell folder name)

@@ -48,6 +48,15 @@ class Installed(ProgramTest):
     def test_a_moved_tree_runs_the_catalogue(self):
         self.check_runs_alone(self.install_and_move())
 
+    def test_the_manuals_links_lead_to_installed_files(self):
+        links = [
+            page.parent / target
+            for page in (self.install_and_move() / "share/doc").rglob("*.md")
+            for target in re.findall(r"\]\(([^):#]+)[#)]", page.read_text())
+        ]
+        self.assertIn("reporter.h", {link.name for link in links})
+        self.assertEqual([link for link in links if not link.exists()], [])
+
     def test_the_tarball_runs_where_it_is_unpacked(self):
         tarball = self.package("TGZ", "*.tar.gz")
         self.call("tar", "xf", tarball)
