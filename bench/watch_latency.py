@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How long `kernelab run --watch` takes from the save of a small kernel to its result.
 
 usage: watch_latency.py KERNELAB [DEVICE]

@@ -11,6 +11,7 @@ import itertools
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,10 @@ Verdict = tuple[float, str]  # A point's microseconds, and what `compare` says o
 
 
 def lines_of(*command: str | Path) -> list[dict[str, Any]]:
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return [json.loads(line) for line in output.splitlines()]
+    result = subprocess.run(command, stdout=subprocess.PIPE)
+    if result.returncode != 0:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def run(program: Path, what: str | Path, folder: Path) -> Path:

@@ -36,13 +36,10 @@ def name_of(record: Record) -> str:
 
 def records_of(command: list[str], folder: Path) -> dict[str, Record]:
     """Runs the command and gives the points that ran, by name."""
-    output = subprocess.run(
-        [*command, "--quick", "--out", str(folder), "--report", "jsonl=-"],
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    ).stdout
-    records = [json.loads(line) for line in output.splitlines()]
+    result = subprocess.run([*command, "--quick", "--out", str(folder), "--report", "jsonl=-"], stdout=subprocess.PIPE)
+    if result.returncode != 0:
+        sys.exit(f"failed: {' '.join(command)}")
+    records = [json.loads(line) for line in result.stdout.splitlines()]
     return {name_of(record): record for record in records if record["status"] in ("ok", "unchecked")}
 
 

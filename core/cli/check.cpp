@@ -23,7 +23,7 @@ class Checker {
           planner_(target, sources, compiler, data_),
           pool_(crew, {1, job, sources}, compiler) {}
 
-    /// False if a point would fail.
+    /// False if a point would fail, or none can run.
     bool check(const std::vector<Experiment>& one, Selection selection) {
         const Experiment& experiment = one.front();
         std::optional<uint64_t> total;
@@ -45,7 +45,8 @@ class Checker {
         print(formatted("{} for {}: {}{}; {} can run, {} skipped, {} failed\n", experiment.name, target_.arch(), count,
                         total == checked ? "" : formatted(", of which {} were compiled", checked),
                         checked - skipped_ - failed_, skipped_, failed_));
-        return failed_ == 0;
+        if (skipped_ == checked) tell(formatted("No point can run: {}", reason_to_skip_));
+        return failed_ == 0 && skipped_ < checked;
     }
 
   private:
@@ -80,6 +81,7 @@ class Checker {
             say_once(warning, warning);
     } catch (const PointFailure& failure) {
         ++(fails_run(failure.status) ? failed_ : skipped_);
+        if (!fails_run(failure.status)) reason_to_skip_ = failure.what();
         if (fails_run(failure.status))
             say_once(failure.what(),
                      formatted("{}: {}: {}", blank_record(experiment, pending.point, target_.info).label(),
@@ -96,6 +98,7 @@ class Checker {
     NeedsPlanner planner_;
     CompilePool pool_;
     size_t skipped_ = 0, failed_ = 0;
+    std::string reason_to_skip_ = "none meets the 'where' conditions";
     std::set<std::string> said_;
 };
 

@@ -51,10 +51,19 @@ void check_metrics(const std::vector<std::string>& metrics, const StoredRun& run
     }
 }
 
+/// For runs that share no point, where those of the first come first.
+std::string first_of_each(const std::vector<PointComparison>& points) {
+    const auto added = std::find_if(points.begin(), points.end(), [](const auto& point) { return point.after; });
+    if (added == points.begin() || added == points.end()) return "";
+    const Record &before = *points.front().before, &after = *added->after;
+    return formatted(": one starts with {} {}, and the other with {} {}", before.experiment, before.label(),
+                     after.experiment, after.label());
+}
+
 /// A comparison that compares nothing must not pass for one that found nothing.
 void refuse_if_empty(const std::vector<PointComparison>& points) {
     if (std::none_of(points.begin(), points.end(), [](const auto& point) { return point.before && point.after; }))
-        throw Refusal("the runs have no point in common");
+        throw Refusal("the runs have no point in common" + first_of_each(points));
     const auto tells = [](const PointComparison& point) { return !point.differences.empty() || point.broke(); };
     if (std::none_of(points.begin(), points.end(), tells))
         throw Refusal("no point has a time, or the simulator's counters, in both runs");

@@ -81,8 +81,11 @@ Arguments parse(const Command& command, std::vector<std::string> words) {
         if (extra == trailing_words) continue;
         const std::string name = extra.substr(0, extra.find('='));
         const auto nearest = extra.starts_with('-') ? nearest_spelling(name, names) : std::nullopt;
+        const bool passes_on = std::any_of(command.options.begin(), command.options.end(),
+                                           [](const Option& option) { return option.name == trailing_words; });
+        const std::string advice = passes_on ? "; options for another program go after --" + hint : hint;
         throw Refusal(
-            formatted("{} does not take '{}'{}", command.name, extra, nearest ? suggestion(name, names) : hint));
+            formatted("{} does not take '{}'{}", command.name, extra, nearest ? suggestion(name, names) : advice));
     }
     for (const auto& [option, parsed] : declared) {
         const bool takes_value = is_positional(*option) || !option->value.empty();

@@ -39,6 +39,7 @@ int run(const Arguments& arguments) {
     const std::vector<Report> reports =
         sharded ? choose_reports(read_report_flags(arguments), {}, {})
                 : choose_reports(read_report_flags(arguments), run.experiments(), {"table", "html"});
+    refuse_to_replace(reports, run.input_files());
     if (request.explain && !crew.simulated()) explanation = explain_by_simulation(request, crew.jobs);
 
     catch_interrupts();

@@ -51,7 +51,7 @@ std::vector<Option> point_options() {
             {"--all", "", "the whole catalogue"},
             {"--set", "NAME=V[,V]", "replace an axis", true},
             {"--variant", "NAME", "only this variant; may be repeated", true},
-            {"--quick", "", "use the small sizes of [quick], as the simulator always does"},
+            {"--quick", "", "use the small sizes of [quick], as the simulator does"},
             {"--seed", "N", "the seed of random data and of a search, in place of the config's"}};
 }
 
@@ -61,7 +61,7 @@ std::vector<Option> search_options() {
 }
 
 std::vector<Option> report_options() {
-    return {{"--report", "PLUGIN[=PATH]", "also hand the results to this reporter; PATH - is standard output", true},
+    return {{"--report", "PLUGIN[=PATH]", "hand the results to this reporter; PATH - is standard output", true},
             {"--report-option", "PLUGIN.KEY=VALUE", "set an option of a reporter", true}};
 }
 

@@ -105,6 +105,7 @@ int watch(RunRequest request, const ReportFlags& flags, Crew& crew) {
             Run run(request, crew, sources);
             for (const fs::path& file : run.data_files()) data_stamps[file] = stamp_of(file);
             const std::vector<Report> reports = choose_reports(flags, run.experiments(), {"table", "html"});
+            refuse_to_replace(reports, run.input_files());
             ids.clear();
             run.execute();
             request.out = run.folder();

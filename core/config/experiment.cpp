@@ -83,7 +83,10 @@ Experiment read_experiment(std::string_view text, const std::filesystem::path& f
     if (experiment.variants.empty()) config.refuse("there is nothing to run: add a [[variant]] with a 'kernel'");
 
     read_quick_names(config, experiment);
-    for (const Setting& table : config.list("claim")) experiment.claims.push(read_claim(table, experiment));
+    for (const Setting& table : config.list("claim")) {
+        experiment.claims.push(read_claim(table, experiment));
+        experiment.claim_places.push_back(table.require(table.find("metric") != nullptr ? "metric" : "says").place);
+    }
     for (const Setting& table : config.list("report")) {
         experiment.reports.push(read_report(table));
         experiment.report_places.push_back(table.require("plugin").place);

@@ -69,6 +69,7 @@ struct Experiment {
     Json claims = Json::array();
     Json reports = Json::array();
     std::vector<std::string> report_places;
+    std::vector<std::string> claim_places;  ///< Of each claim's `metric`, or else of its `says`.
 
     /// A path from the config, which is relative to the config's folder.
     std::filesystem::path locate(const std::string& path) const;

@@ -26,6 +26,9 @@ constexpr Known known_metrics[] = {
     {"shared_bytes", "B", Better::neither},
     {"occupancy", "", Better::higher},
     {"max_abs_error", "", Better::lower},
+    {"relative_error", "", Better::lower},
+    {"samples", "", Better::neither},
+    {"launches", "", Better::neither},
     {"global_load_sectors", "", Better::lower, true},
     {"global_store_sectors", "", Better::lower, true},
     {"global_load_efficiency", "", Better::higher, true},
@@ -46,6 +49,12 @@ MetricInfo describe_metric(std::string_view name) {
     constexpr std::string_view rate = "_per_s";
     if (name.ends_with(rate)) return {std::string(name.substr(0, name.size() - rate.size())) + "/s", Better::higher};
     return {};
+}
+
+std::vector<std::string> metric_names() {
+    std::vector<std::string> names;
+    for (const Known& known : known_metrics) names.emplace_back(known.name);
+    return names;
 }
 
 }  // namespace kernelab

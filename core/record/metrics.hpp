@@ -8,6 +8,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kernelab {
 
@@ -21,5 +22,8 @@ struct MetricInfo {
 
 /// Any name has an answer: an unknown one has no unit and no direction.
 MetricInfo describe_metric(std::string_view name);
+
+/// All but the rates of other keys of [work], and a profiler's counters.
+std::vector<std::string> metric_names();
 
 }  // namespace kernelab

@@ -46,6 +46,8 @@ Crew::Crew(const std::string& devices, std::optional<int64_t> job_limit, const s
             stations.clear();
             add_simulators(1);
         }
+    } else if (words == std::vector<std::string>{"cpu"}) {
+        throw Refusal("--device cpu: the simulator is what runs kernels on the CPU; give --device sim");
     } else {
         throw Refusal(formatted("--device {}: give auto, gpu, sim, all, or GPU numbers such as 0,1{}", devices,
                                 nearest_spelling(devices, {"auto", "gpu", "sim", "all"})

@@ -6,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "record/metrics.hpp"
 #include "runner/console.hpp"
 
 namespace kernelab {
@@ -37,6 +38,23 @@ void check_sources(const Experiment& experiment, SourceStore& sources) {
             if (entry.path().extension() == path.extension()) beside.push_back(entry.path().filename().string());
         throw Refusal(formatted("{}: cannot read the source {}{}", launch->source.place(), path.string(),
                                 suggestion(path.filename().string(), beside)));
+    }
+}
+
+/// A claim on a misspelt metric would stay untested for ever, and so never fail.
+void check_claims(const Experiment& experiment) {
+    std::vector<std::string> names = metric_names();
+    for (const Variant& variant : experiment.variants)
+        for (const NamedFormula& amount : variant.work)
+            if (amount.name != "bytes" && amount.name != "flops") names.push_back(amount.name + "_per_s");
+    for (size_t index = 0; index < experiment.claim_places.size(); ++index) {
+        const Json& metric = experiment.claims.items().at(index)["metric"];
+        if (metric.is_null() || std::count(names.begin(), names.end(), metric.text()) > 0) continue;
+        if (metric.text().find("__") != std::string::npos) continue;  // A counter of Nsight Compute.
+        const auto longer = std::find_if(names.begin(), names.end(),
+                                         [&](const std::string& name) { return name.ends_with(metric.text()); });
+        throw Refusal(formatted("{}: there is no metric '{}'{}", experiment.claim_places[index], metric.text(),
+                                suggestion(longer != names.end() ? *longer : metric.text(), names)));
     }
 }
 
@@ -75,7 +93,14 @@ Job Job::from_json(const Json& json) {
 
 std::vector<Experiment> load_experiments(const Job& job, SourceStore& sources) {
     Overrides overrides{.quick = job.quick, .seed = job.seed};
-    for (const std::string& assignment : job.assignments) overrides.axes.push_back(parse_assignment(assignment));
+    for (const std::string& assignment : job.assignments) {
+        Axis axis = parse_assignment(assignment);
+        for (const Axis& earlier : overrides.axes)
+            if (earlier.name == axis.name)
+                throw Refusal(
+                    formatted("--set {0} is given twice; list its values together: --set {0}=A,B", axis.name));
+        overrides.axes.push_back(std::move(axis));
+    }
     std::vector<std::string> device_names;
     const Json device = DeviceInfo().to_json();
     for (const auto& [name, value] : device.members()) device_names.push_back(name);
@@ -93,6 +118,7 @@ std::vector<Experiment> load_experiments(const Job& job, SourceStore& sources) {
                 throw Refusal(formatted("{} and {} are both called '{}'; give one a 'name' of its own",
                                         earlier.file.string(), config.string(), earlier.name));
         check_sources(experiment, sources);
+        check_claims(experiment);
         experiments.push_back(std::move(experiment));
     }
     check_assignments(overrides, experiments);

@@ -168,6 +168,18 @@ std::vector<Report> choose_reports(const ReportFlags& flags, const std::vector<E
     return chosen;
 }
 
+void refuse_to_replace(const std::vector<Report>& reports, const std::vector<fs::path>& inputs) {
+    for (const Report& report : reports) {
+        const fs::path path = report.request.path;
+        if (!path.is_absolute() || path.extension() == ".h" || path.extension() == ".hpp") continue;
+        std::error_code ignored;
+        for (const fs::path& input : inputs)
+            if (fs::equivalent(path, input, ignored))
+                throw Refusal(formatted("the {} report would replace {}, which the run reads; give it another path",
+                                        reporter_name(report.request.plugin), input.string()));
+    }
+}
+
 bool run_reports(const std::vector<Report>& reports, const fs::path& folder,
                  const std::optional<std::vector<std::string>>& ids) {
     bool all_well = true;

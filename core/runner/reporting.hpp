@@ -28,6 +28,9 @@ struct ReportFlags {
 std::vector<Report> choose_reports(const ReportFlags& flags, const std::vector<Experiment>& experiments,
                                    const std::vector<std::string>& defaults);
 
+/// Throws Refusal if a report would replace one of these files. A header may be replaced: `best` writes those.
+void refuse_to_replace(const std::vector<Report>& reports, const std::vector<std::filesystem::path>& inputs);
+
 /// Runs them all, also after one has failed, and says on standard error why one did. False if any did.
 /// With `ids`, they see only those points.
 bool run_reports(const std::vector<Report>& reports, const std::filesystem::path& folder,

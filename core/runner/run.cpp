@@ -80,6 +80,12 @@ Run::Run(RunRequest request, Crew& crew, SourceStore& sources)
         data_files_.merge(read_experiment_files(experiment, targets_.front(), sources, *compiler_));
 }
 
+std::vector<fs::path> Run::input_files() const {
+    std::vector<fs::path> files = sources_.paths();
+    files.insert(files.end(), data_files_.begin(), data_files_.end());
+    return files;
+}
+
 RunTally Run::execute() {
     folder_ = request_.out ? *request_.out
                            : make_run_folder("results", experiments_.size() == 1 ? experiments_.front().name : "run");

@@ -32,6 +32,8 @@ class Run {
 
     const std::vector<Experiment>& experiments() const { return experiments_; }
     const std::set<std::filesystem::path>& data_files() const { return data_files_; }
+    /// The configs, sources, headers and data files.
+    std::vector<std::filesystem::path> input_files() const;
     std::optional<uint64_t> point_count() const { return point_count_; }
 
     /// Ends early on an interruption. Throws Refusal if the folder is taken, and StorageError.

@@ -1,6 +1,7 @@
 """The command line: help, refusals, exit statuses, `check`, `list` and `devices`."""
 
 import json
+import re
 import unittest
 
 from harness import ROOT, ProgramTest
@@ -130,6 +131,38 @@ class CommandsTest(ProgramTest):
         result = self.kernelab("check", "k.toml", status=1)
         self.assertIn("1 can run, 0 skipped, 2 failed", result.stdout)
         self.assertRegex(result.stderr, r"'cpy'.*copy(.|\n)*'inputs'.*input")
+
+    def write_saxpy(self, more=""):
+        self.write("saxpy.cu", (ROOT / "examples/saxpy.cu").read_text())
+        return self.write(
+            "saxpy.toml", re.search(r"```toml\n(.*?)```", (ROOT / "docs/config.md").read_text(), re.S)[1] + more
+        )
+
+    def test_the_manuals_first_config_runs(self):
+        self.write_saxpy()
+        self.assertEqual([record["status"] for record in self.records("saxpy.toml")], ["ok"] * 3)
+
+    def test_a_report_does_not_replace_an_input(self):
+        config = self.write_saxpy().read_text()
+        for name in ("saxpy.toml", "saxpy.cu"):
+            result = self.kernelab("run", "saxpy.toml", "--report", f"csv={name}", status=2)
+            self.assertRegex(result.stderr, f"would replace .*{name}")
+        self.assertEqual((self.folder / "saxpy.toml").read_text(), config)
+
+    def test_a_claim_on_an_unknown_metric_is_refused(self):
+        self.write_saxpy(
+            '[[claim]]\nsays = "x"\nvariant = "saxpy"\nis = "flat"\nalong = "n"\nmetric = "bank_conflicts"'
+        )
+        self.assertRegex(self.kernelab("check", "saxpy.toml", status=2).stderr, r"toml:\d+.*'shared_bank_conflicts'")
+
+    def test_check_fails_when_no_point_can_run(self):
+        self.write_saxpy()
+        self.assertRegex(self.kernelab("check", "saxpy.toml", "--set", "BLOCK=2048", status=1).stderr, "No point.*2048")
+
+    def test_an_axis_is_set_once(self):
+        self.write_saxpy()
+        result = self.kernelab("run", "saxpy.toml", "--set", "BLOCK=32", "--set", "BLOCK=64", status=2)
+        self.assertIn("--set BLOCK is given twice", result.stderr)
 
     def test_list_and_devices(self):
         listed = self.kernelab("list")

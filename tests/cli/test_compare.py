@@ -53,7 +53,7 @@ class CompareTest(ProgramTest):
 
     def test_comparing_nothing_is_refused(self):
         self.store([record("v", 100)], [record("w", 100)])
-        self.assertIn("no point in common", self.compare(status=2).stderr)
+        self.assertRegex(self.compare(status=2).stderr, "no point in common.*demo v n=1024.*demo w n=1024")
         self.assertIn("did you mean 'time_us'", self.compare("--metric", "time_ms", status=2).stderr)
         self.store([record("v", 100)], [record("v", device="simulator", metrics={"instructions": 5})])
         self.assertIn("in both runs", self.compare(status=2).stderr)

@@ -92,10 +92,9 @@ class Grid {
                 if (other->number < block_->number) std::swap(other, block_);
             }
             block_->throw_deferred_fault();
-            throw PointFailure(
-                Status::timeout,
-                formatted("the launch did not end within {:g} s on the simulator; {}. If it is not stuck, {}",
-                          grid_.timeout_, block_->whereabouts(), smaller_sizes));
+            throw PointFailure(Status::timeout, formatted("the launch did not end within {:g} s on the simulator; {}. "
+                                                          "If it is not stuck, raise [measure] timeout, or {}",
+                                                          grid_.timeout_, block_->whereabouts(), smaller_sizes));
         }
 
         Grid& grid_;
