@@ -34,3 +34,11 @@ TEST_CASE("format 1: two shards on the simulator, with steps") {
     CHECK(last.steps.items().at(0)["count"].integer() == 2);
     CHECK(last.lines.items().at(0)["file"].text() == "steps.cu");
 }
+
+TEST_CASE("format 1: a shard's revision of a point that had been wrong") {
+    const StoredRun run = load_run("tests/record/data/format_1/revised");
+    CHECK(run.warnings.empty());
+    CHECK(run.manifest["complete"].boolean());
+    REQUIRE(run.records.size() == 1);
+    CHECK(run.records[0].status == Status::ok);
+}
