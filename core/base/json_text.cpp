@@ -1,5 +1,4 @@
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -22,14 +21,14 @@ class Builder {
     bool string(const std::string& value) { return add(value); }
     bool binary(const Document::binary_t& /*value*/) { return add({}); }
 
-    bool start_object(size_t /*size*/) { return open(); }
+    bool start_object(size_t /*size*/) { return open(Json::object()); }
     bool key(const std::string& name) {
         open_.back().key = name;
         return true;
     }
-    bool end_object() { return close(true); }
-    bool start_array(size_t /*size*/) { return open(); }
-    bool end_array() { return close(false); }
+    bool end_object() { return close(); }
+    bool start_array(size_t /*size*/) { return open(Json::array()); }
+    bool end_array() { return close(); }
 
     static bool parse_error(size_t /*place*/, const std::string& /*token*/, const Document::exception& error) {
         throw Error(std::string("not JSON: ") + error.what());
@@ -38,26 +37,26 @@ class Builder {
   private:
     struct Container {
         Json contents;
-        std::optional<std::string> key;  ///< Of the member that comes next. An array has none.
+        std::string key;  ///< Of an object's next member.
     };
 
-    bool open() {
+    bool open(Json empty) {
         if (open_.size() == 100) throw Error("JSON is nested more than 100 deep");
-        open_.emplace_back();
+        open_.push_back({std::move(empty)});
         return true;
     }
 
-    bool close(bool is_object) {
+    bool close() {
         Json contents = std::move(open_.back().contents);
         open_.pop_back();
-        return add(!contents.is_null() ? std::move(contents) : is_object ? Json::object() : Json::array());
+        return add(std::move(contents));
     }
 
     bool add(Json value) {
         if (open_.empty()) {
             result = std::move(value);
-        } else if (Container& container = open_.back(); container.key) {
-            container.contents.set(*container.key, std::move(value));
+        } else if (Container& container = open_.back(); container.contents.is_object()) {
+            container.contents.set(container.key, std::move(value));
         } else {
             container.contents.push(std::move(value));
         }

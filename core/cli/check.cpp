@@ -80,12 +80,14 @@ class Checker {
         for (const std::string& warning : rehearse(experiment, pending.point, target_, compiler_))
             say_once(warning, warning);
     } catch (const PointFailure& failure) {
-        ++(fails_run(failure.status) ? failed_ : skipped_);
-        if (!fails_run(failure.status)) reason_to_skip_ = failure.what();
-        if (fails_run(failure.status))
-            say_once(failure.what(),
-                     formatted("{}: {}: {}", blank_record(experiment, pending.point, target_.info).label(),
-                               to_string(failure.status), failure.what()));
+        if (!fails_run(failure.status)) {
+            ++skipped_;
+            reason_to_skip_ = failure.what();
+            return;
+        }
+        ++failed_;
+        say_once(failure.what(), formatted("{}: {}: {}", blank_record(experiment, pending.point, target_.info).label(),
+                                           to_string(failure.status), failure.what()));
     }
 
     void say_once(const std::string& key, const std::string& message) {

@@ -8,6 +8,7 @@
 #include "jit/survey.hpp"
 #include "jit/toolkit.hpp"
 #include "runner/console.hpp"
+#include "runner/feed.hpp"
 #include "runner/job.hpp"
 #include "trial/sequence.hpp"
 
@@ -64,17 +65,16 @@ class Inspector {
     }
 
     void inspect_config(const std::string& config, const Architecture& architecture) {
-        const Experiment experiment =
-            load_experiments({{find_config(config)}, arguments_.all("--set"), arguments_.has("--quick")}, sources_)
-                .at(0);
+        const std::vector<Experiment> experiments =
+            load_experiments({{find_config(config)}, arguments_.all("--set"), arguments_.has("--quick")}, sources_);
+        check_variant_names(experiments, {.variants = arguments_.all("--variant")});
+        const Experiment& experiment = experiments.at(0);
         std::vector<std::string> names;
         for (const Variant& variant : experiment.variants) names.push_back(variant.name);
         const std::vector<std::string> wanted = arguments_.has("--variant") ? arguments_.all("--variant") : names;
         const Target target(architecture.device);
         for (const std::string& name : wanted) {
             const size_t variant = std::find(names.begin(), names.end(), name) - names.begin();
-            if (variant == names.size())
-                throw Refusal(formatted("--variant {}: there is no such variant{}", name, suggestion(name, names)));
             inspect_variant(experiment, variant, target, architecture);
         }
     }

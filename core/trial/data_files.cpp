@@ -59,8 +59,10 @@ bool has_ending(const fs::path& path, std::string_view ending) { return to_lower
 
 }  // namespace
 
-std::string read_data_file(const fs::path& path, const Layout& layout) try {
-    return decode(read_file(path), has_ending(path, ".npy"), layout);
+std::string read_data_file(const fs::path& path, const Layout& layout, const PinnedFiles& pinned) try {
+    return decode(pinned.verified_contents(path), has_ending(path, ".npy"), layout);
+} catch (const Refusal&) {
+    throw;
 } catch (const Error& error) {
     throw PointFailure(Status::invalid,
                        formatted("{}: {}: {}", layout.spec->place, path.filename().string(), error.what()));

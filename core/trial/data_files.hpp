@@ -5,11 +5,13 @@
 #include <string>
 
 #include "trial/buffer.hpp"
+#include "trial/pinned_files.hpp"
 
 namespace kernelab {
 
 /// The buffer's bytes from a .npy file of its type and shape, or from any other file of exactly its size.
-std::string read_data_file(const std::filesystem::path& path, const Layout& layout);
+/// Throws Refusal if the file is among `pinned` and has changed.
+std::string read_data_file(const std::filesystem::path& path, const Layout& layout, const PinnedFiles& pinned = {});
 
 /// The contents of a .npy or .png file, by the path's ending, for a copy of the buffer at `address`.
 std::string encode_data_file(const std::filesystem::path& path, const Layout& layout, Address address, Device& device);

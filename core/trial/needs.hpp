@@ -47,7 +47,7 @@ class NeedsPlanner {
     Needs shared_;  ///< What all tunings of that variant on that problem need.
 };
 
-/// Reads into the store every source, header reference script and module that the experiment names, for any device.
+/// Reads into the store every source, header, reference script and module that the experiment names, for any device.
 /// Returns its data files.
 std::set<std::filesystem::path> read_experiment_files(const Experiment& experiment, const Target& target,
                                                       SourceStore& sources, Compiler& compiler);

@@ -17,13 +17,16 @@ class PinnedFiles {
     void pin(const std::filesystem::path& path, std::string_view contents);
     const std::map<std::filesystem::path, std::string>& all() const { return hashes_; }
 
-    /// Throws Refusal if the file is pinned and has changed.
-    void verify(const std::filesystem::path& path) const;
+    /// The file's hash, or its contents, as they are now. Both throw Refusal if it is pinned and has changed.
+    std::string verified_hash(const std::filesystem::path& path) const;
+    std::string verified_contents(const std::filesystem::path& path) const;
 
     Json to_json() const;
     static PinnedFiles from_json(const Json& json);
 
   private:
+    void verify(const std::filesystem::path& path, std::string_view hash) const;
+
     std::map<std::filesystem::path, std::string> hashes_;
 };
 

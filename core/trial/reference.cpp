@@ -122,13 +122,11 @@ void run_on_host(const Experiment& experiment, const Point& point, const Buffers
 
     Hasher identity;
     identity.add(join(words, "\n"));
-    std::vector<fs::path> scripts = reference_files(experiment, bindings);
+    const std::vector<fs::path> named = reference_files(experiment, bindings);
+    std::set<fs::path> scripts(named.begin(), named.end());
     for (const auto& [file, hash] : toolbox.files.all())
-        if (file.extension() == ".py") scripts.push_back(file);
-    for (const fs::path& file : scripts) {
-        toolbox.files.verify(file);
-        identity.add(hash_file(file));
-    }
+        if (file.extension() == ".py") scripts.insert(file);
+    for (const fs::path& file : scripts) identity.add(toolbox.files.verified_hash(file));
     std::map<std::string, std::string> inputs;
     for (const auto& [name, buffer] : buffers) {
         if (!buffer->initial) continue;

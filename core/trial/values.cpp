@@ -130,8 +130,7 @@ void ValueMaker::produce(const ValueSource& source, const Layout& layout, Addres
     if (source.kind == Kind::file) {
         if (!source.field.empty()) fail(source, layout, "a file gives whole structs, and not one field");
         const std::filesystem::path path = experiment_.locate(source.file.expand(bindings_));
-        toolbox_.files.verify(path);
-        toolbox_.device.write(to, read_data_file(path, layout));
+        toolbox_.device.write(to, read_data_file(path, layout, toolbox_.files));
     } else if (source.kind != Kind::zeros) {
         compute(source, layout, layout.view(to, source.field));
     }

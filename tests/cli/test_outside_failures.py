@@ -1,14 +1,12 @@
 """What goes wrong outside a point, on the disk or in another program, is not held against the point for good."""
 
 import json
-import resource
 import shutil
-import subprocess
 import sys
 import unittest
 
 import numpy as np
-from harness import PROGRAM, ProgramTest
+from harness import ProgramTest
 
 CONFIG = f"""
 problem.turn = [1, 2]
@@ -41,16 +39,6 @@ class OutsideFailureTest(ProgramTest):
 
     def statuses(self):
         return [json.loads(line)["status"] for line in (self.folder / "run/records.jsonl").read_text().splitlines()]
-
-    def on_a_small_disk(self, *arguments):
-        """No file may grow past 200 kB."""
-        return subprocess.run(
-            [PROGRAM, *arguments],
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
-        )
 
     def test_the_modules_that_a_reference_imports_are_among_its_sources(self):
         self.write("plot.py", "")
@@ -86,8 +74,7 @@ class OutsideFailureTest(ProgramTest):
 
     def test_a_full_disk_is_not_the_fault_of_a_reference(self):
         self.write("reference.py", REFERENCE + "np.save('large.npy', np.ones(100_000))")
-        result = self.on_a_small_disk("run", "k.toml", "--device", "sim", "--out", "run")
-        self.assertEqual(result.returncode, 3, result.stderr)
+        result = self.kernelab("run", "k.toml", "--device", "sim", "--out", "run", status=3, largest_file=200_000)
         self.assertIn("cannot write in", result.stderr)
         self.resume()
         self.assertEqual(self.statuses(), ["ok", "ok"])
@@ -97,8 +84,7 @@ class OutsideFailureTest(ProgramTest):
         unique = self.folder.name.replace("-", "_")
         self.write("n.cu", f"__global__ void {unique}() {{}}\n__global__ void parent() {{ {unique}<<<1, 1>>>(); }}")
         self.write("n.toml", 'variant = [{ source = "n.cu", kernel = "parent", grid = 1, block = 1 }]')
-        result = self.on_a_small_disk("check", "n.toml")
-        self.assertEqual(result.returncode, 3, result.stderr)
+        self.kernelab("check", "n.toml", status=3, largest_file=200_000)
         self.assertIn("1 can run", self.kernelab("check", "n.toml").stdout)
 
 

@@ -4,15 +4,12 @@ import itertools
 import json
 import os
 import random
-import resource
 import signal
-import subprocess
 import time
 import unittest
 from collections import Counter
 
 import numpy as np
-from harness import PROGRAM
 from sweeps import UNRULY, UNRULY_STATUSES, SweepTest, live_processes, wait_until
 
 
@@ -114,14 +111,7 @@ class InterruptionTest(SweepTest):
         self.write_sweep(points=100)
         self.sweep("calm")
         limit = (self.folder / "calm/records.jsonl").stat().st_size // 2
-        result = subprocess.run(
-            [PROGRAM, "run", "sweep.toml", "--device", "sim", "--out", "run"],
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-        )
-        self.assertEqual(result.returncode, 3, result.stderr)
+        result = self.sweep("run", status=3, largest_file=limit)
         self.assertIn("records.jsonl", result.stderr)
         self.assertEqual((self.folder / "run/records.jsonl").stat().st_size, limit)
         self.sweep("run", "--resume")

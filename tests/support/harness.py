@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -30,8 +31,9 @@ class ProgramTest(unittest.TestCase):
         path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
         return path
 
-    def kernelab(self, *arguments, status=0, env=None, timeout=1200):
-        """Runs the program and checks its exit status, unless that is None."""
+    def kernelab(self, *arguments, status=0, env=None, timeout=1200, largest_file=None):
+        """Runs the program and checks its exit status, unless that is None. `largest_file` stands for a full disk."""
+        limit = (largest_file, largest_file)
         result = subprocess.run(
             [PROGRAM, *map(str, arguments)],
             cwd=self.folder,
@@ -41,6 +43,7 @@ class ProgramTest(unittest.TestCase):
             text=True,
             errors="replace",
             timeout=timeout,
+            preexec_fn=(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)) if largest_file else None,
         )
         if status is not None:
             self.assertEqual(result.returncode, status, f"\n{result.stdout[-4000:]}\n{result.stderr[-4000:]}")
