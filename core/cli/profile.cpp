@@ -125,6 +125,7 @@ int profile(const Arguments& arguments) {
             "profile takes one point, and this is {}; choose it with --variant and --set, or give --every-point",
             run.point_count() ? std::to_string(*run.point_count()) : "many"));
     const std::vector<Report> reports = choose_reports(read_report_flags(arguments), {}, {"table"});
+    refuse_to_replace(reports, run.input_files());
 
     catch_interrupts();
     const RunTally tally = run.execute();

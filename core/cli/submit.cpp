@@ -110,6 +110,7 @@ int run_on_slurm(const Arguments& arguments) {
     std::vector<Report> reports = choose_reports(read_report_flags(arguments), experiments, {"table", "html"});
 
     const Snapshot snapshot(request.job, sources);
+    refuse_to_replace(reports, snapshot.input_files());
     const Submission submission =
         plan(arguments, request, snapshot, experiments.size() == 1 ? experiments.front().name : "run");
     if (!request.resume && differs_from_stored(submission)) {

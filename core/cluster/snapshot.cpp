@@ -72,6 +72,12 @@ Snapshot::Snapshot(const Job& job, SourceStore& sources) {
     hash_ = hasher.hex();
 }
 
+std::vector<fs::path> Snapshot::input_files() const {
+    std::vector<fs::path> paths(left_in_place_.begin(), left_in_place_.end());
+    for (const auto& [file, contents] : files_) paths.push_back(file);
+    return paths;
+}
+
 fs::path Snapshot::copy_of(const fs::path& file, const fs::path& folder) const {
     return folder / ("snapshot-" + hash_.substr(0, 12)) / file.lexically_normal().lexically_relative(root_);
 }

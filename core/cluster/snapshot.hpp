@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "runner/job.hpp"
 
@@ -21,6 +22,9 @@ class Snapshot {
 
     /// Files that are named by an absolute path, which jobs will read where they are.
     const std::set<std::filesystem::path>& left_in_place() const { return left_in_place_; }
+
+    /// Those, and the originals of the copies.
+    std::vector<std::filesystem::path> input_files() const;
 
     /// Where the copy of a file lies, if the snapshot is written under `folder`. The hash is part of that path.
     std::filesystem::path copy_of(const std::filesystem::path& file, const std::filesystem::path& folder) const;

@@ -34,6 +34,7 @@ class DryRunTest(SweepTest):
             (("--budget", "10"), "shards must agree"),
             (("--variant", "ad"), "did you mean 'add'"),
             (("--report", "cvs"), "csv"),
+            (("--report", "csv=sweep.toml"), "would replace"),
             (("--device", "cpu"), "give gpu"),
             (("--", "--array=1"), "--max-running"),
             (("--out", "local"), "--resume"),
